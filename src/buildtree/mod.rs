@@ -1,0 +1,1 @@
+//! Asks CTest and CMake about an existing tree.

@@ -1,0 +1,33 @@
+//! One file per subcommand: parsing and wiring only.
+
+mod summary;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::model::Status;
+
+/// The test layer for HIP/ROCm projects
+#[derive(Parser)]
+#[command(name = "hth", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Summary(summary::Summary),
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Summary(command) => command.run(),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        eprintln!("hth: {error:#}");
+        Status::BadUsage
+    });
+    status.into()
+}

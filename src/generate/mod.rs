@@ -1,0 +1,1 @@
+//! Turns declarations into a plan, and the plan into files.

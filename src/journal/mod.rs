@@ -1,0 +1,15 @@
+//! Results and timing history on disk. `docs/results.md` describes the layout.
+
+mod manifest;
+mod merge;
+mod read;
+mod record;
+mod run_dir;
+mod write;
+
+pub use manifest::Manifest;
+pub use merge::merge;
+pub use read::{read_entry, read_run};
+pub use record::FORMAT;
+pub use run_dir::{RUN_VARIABLE, RunDir, TREE_RESULTS};
+pub use write::Journal;

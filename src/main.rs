@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hip_test_hierarchy::cli::main()
+}

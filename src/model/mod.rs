@@ -1,0 +1,15 @@
+//! The project's words as types: entries, cases, verdicts, and the rules for names. No I/O.
+
+mod entry;
+mod filter;
+mod names;
+mod results;
+mod shard;
+mod verdict;
+
+pub use entry::{Entry, FrameworkKind, Identity, Isolation};
+pub use filter::Filter;
+pub use names::safe_label;
+pub use results::{CaseResult, Counts, EntryError, EntryResult, Evidence, RunResults};
+pub use shard::Shard;
+pub use verdict::{Status, Verdict};

@@ -1,0 +1,166 @@
+//! What a run found, and the one place that turns it into an exit status.
+
+use std::{ops::Index, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Identity, Shard, Status, Verdict};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub seconds: f64,
+    /// Boxed, since most of a million cases have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+/// Why a case got its verdict.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// The first failure, or the reason for a skip.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// The tail of the case's own output.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    /// Relative to the run's directory in a journal, so that results can be moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<PathBuf>,
+    /// A shell command that shows the failure again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<String>,
+    /// For a flaky case: the last cases that ran before it in its process.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ran_after: Vec<String>,
+    /// For a flaky case: the earlier case without which it passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub poisoned_by: Option<String>,
+}
+
+impl Evidence {
+    pub fn saying(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+}
+
+/// A fault outside any case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EntryError {
+    /// Nothing went wrong, but nothing is proven either: an empty selection, missing results.
+    #[serde(default)]
+    pub unproven: bool,
+    pub evidence: Evidence,
+}
+
+impl EntryError {
+    pub fn red(evidence: Evidence) -> Self {
+        Self { unproven: false, evidence }
+    }
+
+    pub fn unproven(message: impl Into<String>) -> Self {
+        Self { unproven: true, evidence: Evidence::saying(message) }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EntryResult {
+    pub identity: Identity,
+    pub shard: Option<Shard>,
+    /// Seconds since 1970.
+    pub started: f64,
+    pub seconds: f64,
+    pub cases: Vec<CaseResult>,
+    pub errors: Vec<EntryError>,
+    /// What the user should know, though it changes no verdict.
+    pub notes: Vec<String>,
+    /// Why the entry was left out on purpose.
+    pub excluded: Option<String>,
+    /// The output of each process, in the order they started.
+    pub logs: Vec<PathBuf>,
+}
+
+impl EntryResult {
+    pub fn counts(&self) -> Counts {
+        self.cases.iter().collect()
+    }
+
+    pub fn status(&self) -> Status {
+        let counts = self.counts();
+        if counts.any(Verdict::is_red) || self.errors.iter().any(|error| !error.unproven) {
+            Status::Red
+        } else if counts.any(Verdict::is_unproven) || !self.errors.is_empty() {
+            Status::Unproven
+        } else if counts[Verdict::Passed] > 0 {
+            Status::Green
+        } else if self.excluded.is_some() || counts[Verdict::Skipped] + counts[Verdict::ExpectedFailure] > 0 {
+            Status::Skipped
+        } else {
+            Status::Unproven
+        }
+    }
+}
+
+/// One run, or several merged.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RunResults {
+    pub entries: Vec<EntryResult>,
+}
+
+impl RunResults {
+    pub fn cases(&self) -> impl Iterator<Item = (&EntryResult, &CaseResult)> {
+        self.entries.iter().flat_map(|entry| entry.cases.iter().map(move |case| (entry, case)))
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = (&EntryResult, &EntryError)> {
+        self.entries.iter().flat_map(|entry| entry.errors.iter().map(move |error| (entry, error)))
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.cases().map(|(_, case)| case).collect()
+    }
+
+    pub fn status(&self) -> Status {
+        let statuses: Vec<_> = self.entries.iter().map(EntryResult::status).collect();
+        let worst_first = [Status::Red, Status::Unproven, Status::Green];
+        worst_first.into_iter().find(|status| statuses.contains(status)).unwrap_or(Status::Unproven)
+    }
+}
+
+/// The number of cases with each verdict.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts([usize; Verdict::ALL.len()]);
+
+impl Counts {
+    pub fn total(&self) -> usize {
+        self.0.iter().sum()
+    }
+
+    pub fn any(&self, test: impl Fn(Verdict) -> bool) -> bool {
+        Verdict::ALL.into_iter().any(|verdict| test(verdict) && self[verdict] > 0)
+    }
+}
+
+impl Index<Verdict> for Counts {
+    type Output = usize;
+
+    fn index(&self, verdict: Verdict) -> &usize {
+        &self.0[verdict as usize]
+    }
+}
+
+impl<'a> FromIterator<&'a CaseResult> for Counts {
+    fn from_iter<I: IntoIterator<Item = &'a CaseResult>>(cases: I) -> Self {
+        let mut counts = Self::default();
+        for case in cases {
+            counts.0[case.verdict as usize] += 1;
+        }
+        counts
+    }
+}

@@ -1,0 +1,1 @@
+//! Processes, signals and locks, behind one seam.

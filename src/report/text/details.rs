@@ -1,0 +1,78 @@
+//! What a person needs to act on a red case.
+
+use std::io::{self, Write};
+
+use super::one_line;
+use crate::model::{EntryResult, Evidence, Verdict};
+
+/// Beyond this many, red cases are only named; the JSON report has the rest.
+const MOST_SHOWN: usize = 50;
+
+pub(super) fn write(out: &mut dyn Write, entries: &[EntryResult]) -> io::Result<()> {
+    let mut red_cases = 0;
+    for entry in entries {
+        let entry_name = one_line(&entry.identity.name);
+        for note in &entry.notes {
+            writeln!(out, "note: {} [{entry_name}]", one_line(note))?;
+        }
+        if let Some(reason) = &entry.excluded {
+            writeln!(out, "excluded: {} [{entry_name}]", one_line(reason))?;
+        }
+        for case in
+            entry.cases.iter().filter(|case| case.verdict.is_red() || case.verdict == Verdict::Blocked)
+        {
+            red_cases += 1;
+            if red_cases <= MOST_SHOWN {
+                writeln!(
+                    out,
+                    "\n{}: {} [{entry_name}]",
+                    case.verdict.to_string().to_uppercase(),
+                    one_line(&case.name)
+                )?;
+                case.evidence.iter().try_for_each(|evidence| write_evidence(out, evidence))?;
+            }
+        }
+        for error in &entry.errors {
+            writeln!(out, "\n{}: [{entry_name}]", if error.unproven { "UNPROVEN" } else { "ERROR" })?;
+            write_evidence(out, &error.evidence)?;
+        }
+    }
+    if red_cases > MOST_SHOWN {
+        writeln!(
+            out,
+            "\n{} more red cases: `hth summary --format json` has their details",
+            red_cases - MOST_SHOWN
+        )?;
+    }
+    Ok(())
+}
+
+fn write_evidence(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
+    match (&evidence.file, evidence.line) {
+        (Some(file), Some(line)) => writeln!(out, "  at {}:{line}", one_line(file))?,
+        (Some(file), None) => writeln!(out, "  in {}", one_line(file))?,
+        (None, _) => {}
+    }
+    for line in evidence.message.lines() {
+        writeln!(out, "  {}", one_line(line))?;
+    }
+    if let Some(poisoner) = &evidence.poisoned_by {
+        writeln!(out, "  poisoned by: {}", one_line(poisoner))?;
+    }
+    if !evidence.ran_after.is_empty() {
+        writeln!(out, "  ran after: {}", one_line(&evidence.ran_after.join(", ")))?;
+    }
+    if !evidence.output.is_empty() {
+        writeln!(out, "  output:")?;
+    }
+    for line in evidence.output.lines() {
+        writeln!(out, "  | {}", one_line(line))?;
+    }
+    if let Some(log) = &evidence.log {
+        writeln!(out, "  log: {}", log.display())?;
+    }
+    if let Some(command) = &evidence.reproduce {
+        writeln!(out, "  reproduce: {}", one_line(command))?;
+    }
+    Ok(())
+}

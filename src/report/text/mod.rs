@@ -1,0 +1,37 @@
+//! The console report: details first, then the block that LLVM's HIP bots print.
+
+mod block;
+mod details;
+
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+};
+
+use crate::model::{EntryResult, RunResults, Verdict};
+
+pub fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
+    details::write(out, &results.entries)?;
+    block::write(out, results)
+}
+
+/// One entry among many, whose run prints the block at its end.
+pub fn write_entry(out: &mut dyn Write, entry: &EntryResult) -> io::Result<()> {
+    details::write(out, std::slice::from_ref(entry))?;
+    let counts = entry.counts();
+    write!(out, "{}: {} in all", one_line(&entry.identity.name), counts.total())?;
+    for verdict in Verdict::ALL.into_iter().filter(|&verdict| counts[verdict] > 0) {
+        write!(out, ", {} {verdict}", counts[verdict])?;
+    }
+    writeln!(out)
+}
+
+/// Escapes control characters, so that a name or output can neither fake a line nor drive the
+/// terminal.
+fn one_line(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| c.is_control() && c != '\t';
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}

@@ -1,0 +1,1 @@
+//! ROCm installations, their versions, GPU architectures and loader environment.

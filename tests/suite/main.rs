@@ -1,0 +1,4 @@
+//! Tests that drive the real `hth`, CMake, compilers and frameworks. They share one executable,
+//! which links once.
+
+mod support;
