@@ -1,5 +1,6 @@
 //! One file per subcommand: parsing and wiring only.
 
+mod run;
 mod summary;
 
 use std::process::ExitCode;
@@ -18,11 +19,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Run),
     Summary(summary::Summary),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Run(command) => command.run(),
         Command::Summary(command) => command.run(),
     };
     let status = outcome.unwrap_or_else(|error| {
