@@ -1,5 +1,6 @@
 //! The project's words as types: entries, cases, verdicts, and the rules for names. No I/O.
 
+mod arch;
 mod entry;
 mod filter;
 mod names;
@@ -7,6 +8,7 @@ mod results;
 mod shard;
 mod verdict;
 
+pub use arch::Arch;
 pub use entry::{Entry, FrameworkKind, Identity, Isolation};
 pub use filter::Filter;
 pub use names::safe_label;

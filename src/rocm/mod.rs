@@ -1,1 +1,3 @@
 //! ROCm installations, their versions, GPU architectures and loader environment.
+
+pub mod topology;
