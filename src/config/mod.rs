@@ -1,5 +1,7 @@
 //! The files that users write, and the declarations that CMake records.
 
+pub mod categories;
 mod text;
+pub mod yaml;
 
 pub use text::read_text;

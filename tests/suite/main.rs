@@ -1,4 +1,5 @@
 //! Tests that drive the real `hth`, CMake, compilers and frameworks. They share one executable,
 //! which links once.
 
+mod shared_data;
 mod support;
