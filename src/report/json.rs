@@ -1,7 +1,11 @@
-use std::io::{self, Write};
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
 
 use serde::Serialize;
 
+use super::engines::{self, Coverage};
 use crate::{
     journal::FORMAT,
     model::{Evidence, Identity, RunResults, Shard, Verdict},
@@ -14,6 +18,7 @@ struct Report<'a> {
     entries: Vec<Entry<'a>>,
     cases: Vec<Case<'a>>,
     errors: Vec<Error<'a>>,
+    engines: BTreeMap<&'a str, Coverage>,
 }
 
 #[derive(Serialize)]
@@ -72,6 +77,7 @@ pub(super) fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()>
         entries: entries.collect(),
         cases: cases.collect(),
         errors: errors.collect(),
+        engines: engines::coverage(results),
     };
     serde_json::to_writer(&mut *out, &report)?;
     writeln!(out)

@@ -1,5 +1,6 @@
 //! One file per output format.
 
+mod engines;
 mod json;
 pub mod text;
 

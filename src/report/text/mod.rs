@@ -12,6 +12,7 @@ use crate::model::{EntryResult, RunResults, Verdict};
 
 pub fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
     details::write(out, &results.entries)?;
+    super::engines::write(out, results)?;
     block::write(out, results)
 }
 
@@ -28,7 +29,7 @@ pub fn write_entry(out: &mut dyn Write, entry: &EntryResult) -> io::Result<()> {
 
 /// Escapes control characters, so that a name or output can neither fake a line nor drive the
 /// terminal.
-fn one_line(text: &str) -> Cow<'_, str> {
+pub(super) fn one_line(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\t';
     if !text.contains(is_unsafe) {
         return text.into();
