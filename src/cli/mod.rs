@@ -1,5 +1,9 @@
 //! One file per subcommand: parsing and wiring only.
 
+mod after_ctest;
+mod compile;
+mod generate;
+mod modules;
 mod run;
 mod summary;
 
@@ -21,12 +25,22 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Summary(summary::Summary),
+    Modules(modules::Modules),
+    Generate(generate::Generate),
+    #[command(hide = true)]
+    Compile(compile::Compile),
+    #[command(hide = true)]
+    AfterCtest(after_ctest::AfterCtest),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(command) => command.run(),
         Command::Summary(command) => command.run(),
+        Command::Modules(command) => command.run(),
+        Command::Generate(command) => command.run(),
+        Command::Compile(command) => command.run(),
+        Command::AfterCtest(command) => command.run(),
     };
     let status = outcome.unwrap_or_else(|error| {
         eprintln!("hth: {error:#}");

@@ -1,6 +1,7 @@
 //! The files that users write, and the declarations that CMake records.
 
 pub mod categories;
+pub mod declarations;
 mod text;
 pub mod yaml;
 

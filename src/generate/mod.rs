@@ -1,1 +1,43 @@
-//! Turns declarations into a plan, and the plan into files.
+//! Declarations become a [`Plan`], and templates turn the plan into files.
+
+mod added;
+mod catch_tree;
+pub mod ctest_files;
+mod files;
+pub mod modules;
+pub mod plan;
+mod programs;
+pub mod quote;
+mod targets_file;
+mod toolchain;
+pub mod variants;
+
+use anyhow::{Context, Result};
+pub use files::write_if_changed;
+pub use plan::Plan;
+
+use crate::config::declarations::Declarations;
+
+/// Each step adds to the plan, and sees what the earlier ones added.
+pub fn plan(declarations: &Declarations) -> Result<Plan> {
+    let mut plan = Plan::new(declarations);
+    variants::plan(declarations, &mut plan)?;
+    for tree in &declarations.catch_trees {
+        catch_tree::plan(tree, &mut plan).with_context(|| tree.call.to_string())?;
+    }
+    for test in &declarations.tests {
+        added::plan(test, declarations, &mut plan).with_context(|| test.call.to_string())?;
+    }
+    plan.add_top_goals()?;
+    Ok(plan)
+}
+
+/// Leaves alone each file whose content is right, so that configuring again rebuilds nothing.
+pub fn write(declarations: &Declarations, plan: &Plan) -> Result<()> {
+    files::copy_shim(&plan.shim)?;
+    for (path, text) in &plan.files {
+        write_if_changed(path, text)?;
+    }
+    ctest_files::write(declarations, plan)?;
+    targets_file::write(plan)
+}

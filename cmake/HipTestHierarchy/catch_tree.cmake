@@ -1,0 +1,39 @@
+# hip_test_catch_tree(<directory> [EXCLUDE_FROM_ALL] [LIBRARIES <library>...]
+#                     [INCLUDE_DIRECTORIES <directory>...] [COMPILE_OPTIONS <option>...]
+#                     [LINK_OPTIONS <option>...] [ENVIRONMENT <name>=<value>...] [LABELS <label>...]
+#                     [TIMEOUT <seconds per case>] [ISOLATION batch|case])
+#
+# Makes each <directory>/<category>/<subdirectory>/*.cc a Catch2 executable, for every variant.
+function(hip_test_catch_tree)
+  option(ENABLE_HIP_CATCH_TESTS "Build and run the Catch trees" ON)
+  set(CATCH_TEST_CATEGORIES "" CACHE STRING "The categories of the Catch trees to use; empty is all")
+  set(CATCH_TEST_SUBDIRS "" CACHE STRING "The subdirectories of those categories to use; empty is all")
+  set(HIP_CATCH_TEST_TIMEOUT 60 CACHE STRING "Seconds that one Catch case may take")
+  option(HIP_CATCH_TEST_VERBOSE "Show the output of passing Catch cases too" OFF)
+  if(NOT ENABLE_HIP_CATCH_TESTS)
+    message(STATUS "HIP tests: the Catch tree is off (ENABLE_HIP_CATCH_TESTS)")
+    return()
+  endif()
+
+  _hth_find_catch2()
+  _hth_record_call(hip_test_catch_tree ${ARGC})
+  get_property(CATCH2_LIBRARY_TYPE TARGET Catch2::Catch2 PROPERTY TYPE)
+  _hth_record_variables(CATCH_TEST_CATEGORIES CATCH_TEST_SUBDIRS HIP_CATCH_TEST_TIMEOUT
+    HIP_CATCH_TEST_VERBOSE CATCH2_LIBRARY_TYPE)
+  _hth_parse_libraries()
+  _hth_record_usage(Catch2::Catch2 ${libraries})
+  _hth_use_directory()
+endfunction()
+
+function(_hth_find_catch2)
+  if(NOT TARGET Catch2::Catch2)
+    find_package(Catch2 QUIET)
+  endif()
+  if(NOT TARGET Catch2::Catch2)
+    message(STATUS "HIP tests: Catch2 is not installed, so fetching v2.13.10")
+    include(FetchContent)
+    FetchContent_Declare(Catch2
+      GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v2.13.10 GIT_SHALLOW TRUE)
+    FetchContent_MakeAvailable(Catch2)
+  endif()
+endfunction()

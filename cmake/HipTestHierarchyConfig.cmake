@@ -1,0 +1,2 @@
+# For find_package(HipTestHierarchy).
+include("${CMAKE_CURRENT_LIST_DIR}/HipTestHierarchy.cmake")

@@ -1,0 +1,32 @@
+use std::{env, fs, path::Path};
+
+use anyhow::{Context, Result};
+
+pub fn write_if_changed(path: &Path, text: &str) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| fs::write(path, text))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Puts this program in the tree. The rename leaves a running copy undisturbed.
+pub fn copy_shim(shim: &Path) -> Result<()> {
+    let copy = || -> std::io::Result<()> {
+        let program = env::current_exe()?;
+        let stamp = |path: &Path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?)));
+        let wanted = stamp(&program)?;
+        if stamp(shim).is_ok_and(|found| found == wanted) {
+            return Ok(());
+        }
+        let directory = shim.parent().unwrap_or(shim);
+        fs::create_dir_all(directory)?;
+        let mut fresh = tempfile::NamedTempFile::new_in(directory)?;
+        std::io::copy(&mut fs::File::open(&program)?, fresh.as_file_mut())?;
+        fresh.as_file().set_modified(wanted.1)?;
+        fresh.as_file().set_permissions(fs::metadata(&program)?.permissions())?;
+        Ok(fresh.into_temp_path().persist(shim)?)
+    };
+    copy().with_context(|| format!("cannot write {}", shim.display()))
+}

@@ -1,0 +1,54 @@
+use std::path::PathBuf;
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::{
+    generate::{quote::slashed, variants::Variant},
+    model::Identity,
+};
+
+/// One CTest or LIT test. Its strings may hold generator expressions.
+#[derive(Clone, Debug, Default)]
+pub struct PlannedEntry {
+    pub identity: Identity,
+    /// The build directory whose CTest file holds it.
+    pub directory: PathBuf,
+    pub labels: IndexSet<String>,
+    /// Flags of `hth exec` beyond the identity, each one word: `--timeout=60`.
+    pub flags: Vec<String>,
+    /// The executable and its arguments.
+    pub command: Vec<String>,
+    pub working_directory: String,
+    /// CTest properties beyond the labels and the working directory.
+    pub properties: IndexMap<String, String>,
+    /// The targets to build before it runs.
+    pub needs: Vec<String>,
+}
+
+impl PlannedEntry {
+    /// Call it before adding the entry's own environment, which then beats the variant's.
+    pub fn set_variant(&mut self, variant: &Variant) {
+        self.identity.variant = Some(variant.name.clone());
+        self.labels.insert(variant.name.clone());
+        self.flags.extend(variant.rocm_root().map(|root| format!("--rocm-path={}", slashed(root))));
+        self.flags
+            .extend(variant.declared.environment.iter().map(|assignment| format!("--env={assignment}")));
+    }
+
+    /// What follows `hth exec --results DIR`.
+    pub fn shim_arguments(&self) -> Vec<String> {
+        let Identity { name, variant, component, scope, engine, .. } = &self.identity;
+        let place = [("variant", variant), ("component", component), ("scope", scope), ("engine", engine)];
+        let place =
+            place.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?)));
+        let mut words = vec![format!("--name={name}")];
+        words.extend(place.chain(self.flags.iter().cloned()));
+        words.push("--".into());
+        words.extend(self.command.iter().cloned());
+        words
+    }
+
+    pub fn label_list(&self) -> String {
+        self.labels.iter().map(String::as_str).collect::<Vec<_>>().join(";")
+    }
+}

@@ -1,0 +1,49 @@
+//! Quoting for the languages that the templates write.
+
+use std::fmt::Display;
+
+/// One CMake argument with exactly this text. Brackets also protect what a generator expression
+/// later turns into.
+pub fn cmake(text: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.+-/=:,^".contains(&byte);
+    if !text.is_empty() && text.bytes().all(is_plain) {
+        return text.into();
+    }
+    if !text.contains(|c: char| "\\\"$".contains(c) || c.is_control()) {
+        return format!("\"{text}\"");
+    }
+    let longest_run = text.split(|c| c != '=').map(str::len).max().unwrap_or(0);
+    let fence = "=".repeat(if text.contains(']') { longest_run + 2 } else { 2 });
+    // CMake drops a newline that follows the opening bracket.
+    let guard = if text.starts_with('\n') { "\n" } else { "" };
+    format!("[{fence}[{guard}{text}]{fence}]")
+}
+
+/// A regular expression for exactly this text, in CMake's syntax.
+pub fn anchored(text: &str) -> String {
+    let escape = |c: char| ["^$.[]()|*+?\\".contains(c).then_some('\\'), Some(c)];
+    format!("^{}$", text.chars().flat_map(escape).flatten().collect::<String>())
+}
+
+/// For templates: `use super::quote::filters`.
+pub mod filters {
+    use askama::{Result, Values, filter_fn};
+
+    use super::Display;
+
+    #[filter_fn]
+    pub fn cmake(value: impl Display, _: &dyn Values) -> Result<String> {
+        Ok(super::cmake(&value.to_string()))
+    }
+
+    /// Each value as an argument, after a space.
+    #[filter_fn]
+    pub fn cmake_words(values: &[String], _: &dyn Values) -> Result<String> {
+        Ok(values.iter().map(|value| format!(" {}", super::cmake(value))).collect())
+    }
+}
+
+/// A path as CMake writes it.
+pub fn slashed(path: impl AsRef<std::path::Path>) -> String {
+    path.as_ref().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,59 @@
+//! `<build>/hth/targets.cmake`, which the top-level directory includes at its end.
+
+use anyhow::Result;
+use askama::Template;
+
+use super::{
+    plan::{Action, Plan, Product, ResolvedGoal},
+    quote::{anchored, filters, slashed},
+    write_if_changed,
+};
+
+#[derive(Template)]
+#[template(path = "targets.cmake", escape = "none")]
+struct Targets<'a> {
+    plan: &'a Plan,
+    goals: Vec<GoalTarget<'a>>,
+}
+
+struct GoalTarget<'a> {
+    name: String,
+    /// The project's own target of the goal's name.
+    extends: Option<&'a str>,
+    /// Empty for a build target.
+    command: Vec<String>,
+    needs: Vec<String>,
+}
+
+pub fn write(plan: &Plan) -> Result<()> {
+    let goals = plan.resolve_goals().iter().map(|goal| goal_target(goal, plan)).collect();
+    write_if_changed(&plan.directory().join("targets.cmake"), &Targets { plan, goals }.render()?)
+}
+
+fn goal_target<'a>(resolved: &ResolvedGoal<'a>, plan: &Plan) -> GoalTarget<'a> {
+    let extends = plan.project_has_target(resolved.name).then_some(resolved.name);
+    GoalTarget {
+        name: if extends.is_some() { format!("hth-{}", resolved.name) } else { resolved.name.into() },
+        extends,
+        command: if resolved.goal.action == Action::Build {
+            Vec::new()
+        } else {
+            check_command(resolved, plan)
+        },
+        needs: resolved.needs().into_iter().cloned().collect(),
+    }
+}
+
+fn check_command(resolved: &ResolvedGoal, plan: &Plan) -> Vec<String> {
+    let tree = slashed(&plan.project.binary_directory);
+    let mut command = vec![slashed(&plan.shim), "run".into(), "-B".into(), tree];
+    command.extend(["--no-build", "--keep-going"].map(String::from));
+    if plan.is_multi_config() {
+        command.extend(["-C", "$<CONFIG>"].map(String::from));
+    }
+    command.extend(resolved.goal.labels.iter().flat_map(|label| ["-L".into(), anchored(label)]));
+    if resolved.goal.action == Action::CheckVerbosely {
+        command.push("--verbose".into());
+    }
+    command
+}

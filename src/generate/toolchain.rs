@@ -1,0 +1,94 @@
+//! The compiler and flags of a variant.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::{
+    plan::Suite,
+    quote::slashed,
+    variants::{Platform, Variant},
+};
+use crate::{config::declarations::Call, rocm::Installation};
+
+/// The variant's compiler, or `None` for the project's own C++ compiler.
+pub fn compiler(variant: &Variant, project: &Call) -> Result<Option<PathBuf>> {
+    let call = &variant.declared.call;
+    if let Some(name) = &variant.declared.compiler {
+        let found = which::which_in(name, std::env::var_os("PATH"), &call.source_directory);
+        return found
+            .map(Some)
+            .with_context(|| format!("{call}: the COMPILER {name} is missing, or is no program"));
+    }
+    let configured = |name| project.variable(name).map(PathBuf::from);
+    let (found, wanted) = match &variant.platform {
+        Platform::Host => return Ok(None),
+        Platform::Amd(_) if project.variable("CMAKE_CXX_COMPILER_ID") == Some("Clang") => return Ok(None),
+        Platform::Amd(installation) => (
+            configured("CMAKE_HIP_COMPILER")
+                .or_else(|| installation.compiler())
+                .or_else(|| which::which("clang++").ok()),
+            "clang++ or hipcc",
+        ),
+        Platform::Nvidia(_) => (
+            configured("CMAKE_CUDA_COMPILER").or_else(|| {
+                ["nvcc", "/usr/local/cuda/bin/nvcc"].iter().find_map(|name| which::which(name).ok())
+            }),
+            "nvcc",
+        ),
+    };
+    found.map(Some).with_context(|| {
+        format!(
+            "{call}: the variant {} has no compiler: {wanted} is missing; \
+             name one with COMPILER in hip_test_variant, or configure with it",
+            variant.name
+        )
+    })
+}
+
+pub fn add_flags(variant: &Variant, compiler: &Path, suite: &mut Suite) -> Result<()> {
+    match &variant.platform {
+        Platform::Host => suite.compile_options.push("-DHIP_TEST_HOST=1".into()),
+        Platform::Amd(installation) => add_amd_flags(installation, &variant.archs, compiler, suite)?,
+        Platform::Nvidia(installation) => {
+            let forward =
+                ["-forward-unknown-to-host-compiler", "-forward-unknown-to-host-linker"].map(String::from);
+            let code =
+                |arch: &String| format!("-gencode=arch={},code={arch}", arch.replace("sm_", "compute_"));
+            let shared: Vec<_> = forward.into_iter().chain(variant.archs.iter().map(code)).collect();
+            suite.compile_options.extend(["-x=cu", "-D__HIP_PLATFORM_NVIDIA__"].map(String::from));
+            suite.compile_options.extend(shared.clone());
+            suite.link_options.extend(shared);
+            suite.system_include_directories.push(slashed(installation.root.join("include")));
+        }
+    }
+    suite.compile_options.extend(variant.declared.compile_options.clone());
+    suite.link_options.extend(variant.declared.link_options.clone());
+    Ok(())
+}
+
+fn add_amd_flags(
+    installation: &Installation,
+    archs: &[String],
+    compiler: &Path,
+    suite: &mut Suite,
+) -> Result<()> {
+    let root = format!("--rocm-path={}", slashed(&installation.root));
+    let archs: Vec<_> = archs.iter().map(|arch| format!("--offload-arch={arch}")).collect();
+    suite.compile_options.extend(["-xhip".into(), root]);
+    let device_libraries = installation.device_libraries();
+    suite
+        .compile_options
+        .extend(device_libraries.map(|path| format!("--rocm-device-lib-path={}", slashed(path))));
+    suite.compile_options.extend(archs.clone());
+    // With --rocm-path alone, clang prefers the distribution's headers and runtime.
+    suite.system_include_directories.push(slashed(installation.root.join("include")));
+    let runtime = installation.runtime()?;
+    suite.link_directories.extend(runtime.parent().map(slashed));
+    suite.libraries.push(slashed(runtime));
+    // Without architectures, hipcc asks the machine for them, even to link.
+    if compiler.file_name().is_some_and(|name| name.to_string_lossy().contains("hipcc")) {
+        suite.link_options.extend(archs);
+    }
+    Ok(())
+}
