@@ -14,11 +14,6 @@ function(_hth_record_usage)
     endforeach()
   endif()
   _hth_record_variables(HTH_USAGE CMAKE_CXX_STANDARD)
-
-  get_directory_property(has_cxx DIRECTORY "${CMAKE_SOURCE_DIR}" DEFINITION CMAKE_CXX_COMPILER_LOADED)
-  if(NOT has_cxx)
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL enable_language CXX)
-  endif()
 endfunction()
 
 # Sets `libraries` to the values of LIBRARIES among the calling function's arguments.

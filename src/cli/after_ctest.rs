@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::{
+    buildtree,
     journal::{self, RunDir},
     model::Status,
     report::{self, Format},
@@ -14,13 +15,31 @@ use crate::{
 pub struct AfterCtest {
     results: PathBuf,
     run: PathBuf,
+    /// CTest was asked to run tests, not to list them, so it must have found some
+    #[arg(long)]
+    expect_tests: bool,
 }
 
 impl AfterCtest {
+    /// Fails only where CTest would be green with nothing proven: red is already CTest's own verdict.
     pub fn run(self) -> Result<Status> {
         let run = RunDir::at(&self.results, &self.run)?;
-        if run.path().exists() {
-            report::print(Format::Text, &journal::read_run(&run)?)?;
+        let tests_run = buildtree::tests_in_open_log(&std::env::current_dir()?);
+        if !run.path().exists() {
+            if self.expect_tests && tests_run == Some(0) {
+                println!(
+                    "No test was selected, so nothing is proven. `ctest --print-labels` lists the labels."
+                );
+                return Ok(Status::Unproven);
+            }
+            return Ok(Status::Green);
+        }
+        let results = journal::read_run(&run)?;
+        report::print(Format::Text, &results)?;
+        let others_ran = tests_run.is_some_and(|count| count > results.entries.len());
+        if results.status() == Status::Unproven && !others_ran {
+            println!("Nothing is proven, so this run is not green.");
+            return Ok(Status::Unproven);
         }
         Ok(Status::Green)
     }

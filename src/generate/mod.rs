@@ -28,7 +28,7 @@ pub fn plan(declarations: &Declarations) -> Result<Plan> {
     for test in &declarations.tests {
         added::plan(test, declarations, &mut plan).with_context(|| test.call.to_string())?;
     }
-    plan.add_top_goals()?;
+    plan.add_top_goals(declarations)?;
     Ok(plan)
 }
 

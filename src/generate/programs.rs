@@ -41,6 +41,10 @@ pub fn plan(tree: &Tree, layout: &Layout, plan: &mut Plan) -> Result<()> {
         !plan.variants.is_empty(),
         "there is no variant to build for; call hip_test_discover_variants(), or hip_test_variant(host HOST)"
     );
+    ensure!(
+        plan.project.variable("CMAKE_CXX_COMPILER_ID").is_some(),
+        "a tree is built from the top-level directory; add CXX to the languages of its project()"
+    );
     for variant in plan.variants.clone() {
         let mut suite = suite(tree, layout, &variant, plan)?;
         let mut libraries = vec![suite.name.clone()];

@@ -1,5 +1,6 @@
 //! Tests that drive the real `hth`, CMake, compilers and frameworks. They share one executable,
 //! which links once.
 
+mod generator;
 mod shared_data;
 mod support;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use indexmap::IndexSet;
 
 use super::{Plan, PlannedEntry};
+use crate::config::declarations::Declarations;
 
 /// The label that tells our entries from a project's other tests.
 pub const EVERY_ENTRY: &str = "hth";
@@ -47,7 +48,16 @@ impl Plan {
         Ok(())
     }
 
-    pub(in crate::generate) fn add_top_goals(&mut self) -> Result<()> {
+    pub(in crate::generate) fn add_top_goals(&mut self, declarations: &Declarations) -> Result<()> {
+        if self.project_has_target("check") {
+            if self.entries.is_empty() {
+                return self.add_goal("hip-tests-all", Action::Build, &[EVERY_ENTRY]);
+            }
+        } else if declarations.directories.iter().any(|directory| directory.has_foreign_tests) {
+            self.notes.push(
+                "`check` runs the declared entries; ctest and `hth run` also run those of add_test".into(),
+            );
+        }
         for (name, action) in [("hip-tests-all", Action::Build), ("check", Action::Check)] {
             // GROUPS may name one of these: it holds everything anyway.
             self.target_owners.remove(name);

@@ -1,11 +1,14 @@
 //! What the tests share: the tools, running a command, and reading results.
 
+mod project;
+
 use std::{
     env, fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
+pub use project::Project;
 use serde_json::Value;
 
 pub const HTH: &str = env!("CARGO_BIN_EXE_hth");

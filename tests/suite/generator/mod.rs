@@ -1,0 +1,13 @@
+//! The CMake module and the generator, driven through real projects.
+
+mod added;
+mod bad_input;
+mod catch_tree;
+mod finding_hth;
+mod plain_ctest;
+mod quickstart;
+
+/// A Catch2 source with one case.
+fn catch_case(name: &str, body: &str) -> String {
+    format!("#include <catch.hpp>\nTEST_CASE(\"{name}\") {{ {body}; }}\n")
+}
