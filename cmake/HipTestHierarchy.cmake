@@ -19,6 +19,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/HipTestHierarchy/detail_tree.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/HipTestHierarchy/add.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/HipTestHierarchy/catch_tree.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/HipTestHierarchy/discover_variants.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/HipTestHierarchy/group.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/HipTestHierarchy/variant.cmake")
 
 _hth_find_hth()

@@ -1,6 +1,6 @@
 //! A YAML document as a tree that remembers its lines.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
 use serde::{
     Deserialize, Deserializer,
@@ -18,6 +18,12 @@ const MOST_TEXT_BYTES: usize = 16 << 20;
 pub struct Remark {
     pub line: u64,
     pub message: String,
+}
+
+impl Remark {
+    pub fn in_file(&self, path: &Path) -> anyhow::Error {
+        anyhow::anyhow!("{}:{}: {}", path.display(), self.line, self.message)
+    }
 }
 
 /// A scalar, and the line that defines it.

@@ -3,6 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
+    categories::CategoryFiles,
+    gates,
     plan::{Action, Plan, PlannedEntry},
     quote::slashed,
     variants::Variant,
@@ -23,13 +25,43 @@ const GUARDED_PROPERTIES: &[&str] = &[
     "SKIP_REGULAR_EXPRESSION",
 ];
 
-pub fn plan(test: &AddedTest, declarations: &Declarations, plan: &mut Plan) -> Result<()> {
+pub fn plan(
+    test: &AddedTest,
+    declarations: &Declarations,
+    categories: &CategoryFiles,
+    plan: &mut Plan,
+) -> Result<()> {
     let mut entry = entry(test, declarations)?;
     place(test, &mut entry, plan)?;
     // Each step below turns entries into entries, so a derived one keeps all that its source has.
-    let mut entries = for_variants(test, entry, &plan.variants)?;
+    let mut entries = categories.apply(test, entry, plan)?;
+    entries = each(entries, |entry| for_variants(test, entry, &plan.variants))?;
+    entries = each(entries, |entry| gates::apply(test, entry, &plan.variants))?;
+    if entries.iter().any(|entry| entry.flag("excluded").is_none()) {
+        check_targets(test, declarations)?;
+    }
     entries = entries.into_iter().flat_map(|entry| shards(test, entry)).collect();
     entries.into_iter().try_for_each(|entry| plan.add_entry(entry, &test.call))
+}
+
+fn each(
+    entries: Vec<PlannedEntry>,
+    step: impl Fn(PlannedEntry) -> Result<Vec<PlannedEntry>>,
+) -> Result<Vec<PlannedEntry>> {
+    Ok(entries.into_iter().map(step).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// The targets of an excluded entry need not exist.
+fn check_targets(test: &AddedTest, declarations: &Declarations) -> Result<()> {
+    let name = &test.name;
+    ensure!(
+        !test.command.is_empty() || declarations.targets.contains_key(name),
+        "there is no target named {name}; define it with add_executable, or give a COMMAND to run"
+    );
+    for name in &test.depends {
+        ensure!(declarations.targets.contains_key(name), "DEPENDS names {name}, which is not a target");
+    }
+    Ok(())
 }
 
 fn entry(test: &AddedTest, declarations: &Declarations) -> Result<PlannedEntry> {
@@ -60,18 +92,10 @@ fn entry(test: &AddedTest, declarations: &Declarations) -> Result<PlannedEntry> 
         Some(_) if test.command.is_empty() => {
             bail!("the target {program} is not an executable; give a COMMAND to run")
         }
-        None if test.command.is_empty() => {
-            bail!(
-                "there is no target named {program}; define it with add_executable, or give a COMMAND to run"
-            )
-        }
         _ => {}
     }
     entry.command.extend(test.args.clone());
 
-    for name in &test.depends {
-        ensure!(declarations.targets.contains_key(name), "DEPENDS names {name}, which is not a target");
-    }
     let words = entry.command.iter().chain(&entry.flags).chain(&test.run.environment);
     let named = words.flat_map(|word| targets_in(word)).chain(test.depends.iter().map(String::as_str));
     let is_built = |name: &&str| declarations.targets.get(*name).is_none_or(|target| !target.is_imported);
@@ -145,7 +169,7 @@ fn for_variants(test: &AddedTest, entry: PlannedEntry, variants: &[Variant]) -> 
 
 fn shards(test: &AddedTest, entry: PlannedEntry) -> Vec<PlannedEntry> {
     let total = test.shards.map_or(1, u16::from);
-    if total == 1 {
+    if total == 1 || entry.flag("excluded").is_some() {
         return vec![entry];
     }
     let shard = |index| {

@@ -2,8 +2,11 @@
 
 mod added;
 mod catch_tree;
+mod categories;
 pub mod ctest_files;
 mod files;
+mod gates;
+mod groups;
 pub mod modules;
 pub mod plan;
 mod programs;
@@ -25,8 +28,13 @@ pub fn plan(declarations: &Declarations) -> Result<Plan> {
     for tree in &declarations.catch_trees {
         catch_tree::plan(tree, &mut plan).with_context(|| tree.call.to_string())?;
     }
+    let categories = categories::CategoryFiles::read(declarations, &mut plan)?;
     for test in &declarations.tests {
-        added::plan(test, declarations, &mut plan).with_context(|| test.call.to_string())?;
+        added::plan(test, declarations, &categories, &mut plan).with_context(|| test.call.to_string())?;
+    }
+    gates::leave_unbuilt(declarations, &mut plan)?;
+    for group in &declarations.groups {
+        groups::plan(group, &mut plan).with_context(|| group.call.to_string())?;
     }
     plan.add_top_goals(declarations)?;
     Ok(plan)

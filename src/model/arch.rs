@@ -25,6 +25,10 @@ impl Arch {
         text.split([';', ',', ' ']).filter(|word| !word.is_empty()).map(str::parse).collect()
     }
 
+    pub fn join(archs: &[Self], separator: &str) -> String {
+        archs.iter().map(|arch| arch.text.as_str()).collect::<Vec<_>>().join(separator)
+    }
+
     /// As it was written, without features.
     pub fn name(&self) -> &str {
         self.text.split(':').next().unwrap_or_default()

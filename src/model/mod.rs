@@ -1,6 +1,7 @@
 //! The project's words as types: entries, cases, verdicts, and the rules for names. No I/O.
 
 mod arch;
+mod conditions;
 mod entry;
 mod filter;
 mod names;
@@ -9,6 +10,7 @@ mod shard;
 mod verdict;
 
 pub use arch::Arch;
+pub use conditions::{Budget, Conditions, Dialect, Outcome, OutcomeMarker};
 pub use entry::{Entry, FrameworkKind, Identity, Isolation};
 pub use filter::Filter;
 pub use names::safe_label;

@@ -1,26 +1,9 @@
-use std::fmt;
-
-use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
+//! The keys of each dialect, and how to tell a file's dialect when nothing names it.
 
 use crate::{
     config::yaml::{Node, Value},
-    model::FrameworkKind,
+    model::Dialect,
 };
-
-/// A file does not name its dialect, and `.*` is everything in one and nothing in another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Dialect {
-    /// Wildcards over the names of cases
-    Gtest,
-    /// Tags of cases
-    Catch2,
-    /// Regular expressions over the names of entries
-    Ctest,
-    /// Paths and markers
-    Pytest,
-}
 
 /// What a key of a category sets.
 #[derive(Clone, Copy)]
@@ -41,15 +24,6 @@ pub(super) enum Field {
 }
 
 impl Dialect {
-    pub fn of(framework: FrameworkKind) -> Self {
-        match framework {
-            FrameworkKind::Gtest | FrameworkKind::Doctest | FrameworkKind::Lit => Self::Gtest,
-            FrameworkKind::Catch2 => Self::Catch2,
-            FrameworkKind::Pytest => Self::Pytest,
-            FrameworkKind::Command => Self::Ctest,
-        }
-    }
-
     pub(super) fn keys(self) -> impl Iterator<Item = (&'static str, Field)> + Clone {
         use Field::*;
         let own: &[_] = match self {
@@ -107,11 +81,5 @@ impl Dialect {
         } else {
             Self::Gtest
         }
-    }
-}
-
-impl fmt::Display for Dialect {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(formatter)
     }
 }

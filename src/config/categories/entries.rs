@@ -13,23 +13,23 @@ pub struct EntryLabels {
     pub categories: Vec<String>,
 }
 
-struct Rule<'a> {
-    category: &'a Category,
+struct Rule {
+    category: Category,
     patterns: Patterns,
     exclude: Patterns,
     withheld: Patterns,
 }
 
-pub struct EntryLabeller<'a> {
-    categories: Vec<Rule<'a>>,
-    sections: Vec<Rule<'a>>,
+pub struct EntryLabeller {
+    categories: Vec<Rule>,
+    sections: Vec<Rule>,
 }
 
-impl<'a> EntryLabeller<'a> {
-    pub fn new(file: &'a CategoryFile) -> Result<Self, Remark> {
-        let rule = |category: &'a Category| {
+impl EntryLabeller {
+    pub fn new(file: &CategoryFile) -> Result<Self, Remark> {
+        let rule = |category: &Category| {
             Ok(Rule {
-                category,
+                category: category.clone(),
                 patterns: Patterns::new(file.dialect, &category.patterns)?,
                 exclude: Patterns::new(file.dialect, &category.exclude)?,
                 withheld: Patterns::new(file.dialect, &category.exclude_tests)?,

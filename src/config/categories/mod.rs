@@ -16,7 +16,6 @@ use anyhow::{Result, anyhow};
 
 pub use self::{
     cases::{CaseSelector, Machine, Membership},
-    dialect::Dialect,
     entries::{EntryLabeller, EntryLabels},
     patterns::Patterns,
     pytest::PytestSelection,
@@ -25,7 +24,7 @@ use super::{
     read_text,
     yaml::{Remark, Word},
 };
-use crate::model::Arch;
+use crate::model::{Arch, Dialect};
 
 /// The standard tiers, smallest first.
 pub const TIERS: [&str; 4] = ["quick", "standard", "comprehensive", "full"];
@@ -84,8 +83,7 @@ impl Category {
 impl CategoryFile {
     /// Without a dialect, the file's keys and patterns decide.
     pub fn read(path: &Path, dialect: Option<Dialect>) -> Result<Self> {
-        read::file(path, &read_text(path)?, dialect)
-            .map_err(|fault| anyhow!("{}:{}: {}", path.display(), fault.line, fault.message))
+        read::file(path, &read_text(path)?, dialect).map_err(|fault| fault.in_file(path))
     }
 
     pub fn category(&self, id: &str) -> Result<&Category> {
@@ -95,8 +93,7 @@ impl CategoryFile {
         })
     }
 
-    /// `file:line`, for a message.
-    pub fn place(&self, line: u64) -> String {
-        format!("{}:{line}", self.path.display())
+    pub fn error(&self, remark: &Remark) -> anyhow::Error {
+        remark.in_file(&self.path)
     }
 }

@@ -1,8 +1,9 @@
 //! What a category asks of pytest.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Category, CategoryFile, Machine};
+use crate::config::yaml::Remark;
 
 #[derive(Debug, PartialEq)]
 pub struct PytestSelection {
@@ -28,9 +29,9 @@ impl PytestSelection {
             for (name, value) in &placeholders {
                 let placeholder = format!("{{{name}}}");
                 if text.contains(&placeholder) {
-                    let value = value.as_ref().with_context(|| {
-                        let place = file.place(category.line);
-                        format!("{place}: `{}` needs {placeholder}; set {name}", category.name)
+                    let value = value.as_ref().ok_or_else(|| {
+                        let message = format!("`{}` needs {placeholder}; set {name}", category.name);
+                        file.error(&Remark { line: category.line, message })
                     })?;
                     text = text.replace(&placeholder, value);
                 }

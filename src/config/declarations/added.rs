@@ -5,7 +5,7 @@ use std::{num::NonZeroU16, path::PathBuf};
 use anyhow::{Result, ensure};
 
 use super::{
-    Arguments, Call, RunOptions,
+    Arguments, Call, Gates, RunOptions,
     Takes::{self, Many, One},
 };
 use crate::model::FrameworkKind;
@@ -21,7 +21,6 @@ const KEYWORDS: &[(&str, Takes)] = &[
     ("WORKING_DIRECTORY", One),
     ("SHARDS", One),
     ("VARIANTS", Many),
-    ("ARCHS", Many),
     ("GPUS", One),
     ("CATEGORIES", One),
     ("DEPENDS", Many),
@@ -43,7 +42,7 @@ pub struct AddedTest {
     pub working_directory: Option<String>,
     pub shards: Option<NonZeroU16>,
     pub variants: Vec<String>,
-    pub archs: Vec<String>,
+    pub gates: Gates,
     pub gpus: Option<String>,
     pub categories: Option<PathBuf>,
     pub depends: Vec<String>,
@@ -54,7 +53,8 @@ pub struct AddedTest {
 
 impl AddedTest {
     pub fn parse(call: &Call) -> Result<Self> {
-        let (name, arguments) = Arguments::named(call, "a name", &[KEYWORDS, RunOptions::KEYWORDS].concat())?;
+        let (name, arguments) =
+            Arguments::named(call, "a name", &[KEYWORDS, Gates::KEYWORDS, RunOptions::KEYWORDS].concat())?;
         let command = arguments.words("COMMAND");
         let has_program = command.first().is_some_and(|program| !program.is_empty());
         ensure!(has_program || !arguments.has("COMMAND"), "COMMAND needs a program");
@@ -74,7 +74,7 @@ impl AddedTest {
             working_directory: arguments.text("WORKING_DIRECTORY"),
             shards: arguments.number("SHARDS", "a whole number from 1 to 65535")?,
             variants: arguments.list("VARIANTS"),
-            archs: arguments.list("ARCHS"),
+            gates: Gates::parse(call, &arguments)?,
             gpus: arguments.text("GPUS"),
             categories: arguments.path("CATEGORIES"),
             depends: arguments.list("DEPENDS"),

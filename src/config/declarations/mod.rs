@@ -2,6 +2,8 @@
 
 mod added;
 mod arguments;
+mod gates;
+mod group;
 mod origin;
 mod records;
 mod run_options;
@@ -13,6 +15,8 @@ use std::collections::HashMap;
 pub use added::AddedTest;
 use anyhow::{Context, Result, bail, ensure};
 pub use arguments::{Arguments, Takes, choice_name};
+pub use gates::Gates;
+pub use group::Group;
 pub use records::{Call, Directory, Target};
 pub use run_options::RunOptions;
 pub use tree::Tree;
@@ -28,6 +32,7 @@ pub struct Declarations {
     pub discoveries: Vec<Discovery>,
     pub catch_trees: Vec<Tree>,
     pub tests: Vec<AddedTest>,
+    pub groups: Vec<Group>,
 }
 
 impl Declarations {
@@ -55,6 +60,7 @@ impl Declarations {
             "hip_test_discover_variants" => self.discoveries.push(Discovery::parse(call)?),
             "hip_test_catch_tree" => self.catch_trees.push(Tree::parse(call)?),
             "hip_test_add" => self.tests.push(AddedTest::parse(call)?),
+            "hip_test_group" => self.groups.push(Group::parse(call)?),
             _ => bail!("this hth does not know that function; upgrade it"),
         }
         Ok(())

@@ -48,6 +48,11 @@ impl PlannedEntry {
         words
     }
 
+    /// The value of the flag `--name=`.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        self.flags.iter().find_map(|flag| flag.strip_prefix("--")?.strip_prefix(name)?.strip_prefix('='))
+    }
+
     pub fn label_list(&self) -> String {
         self.labels.iter().map(String::as_str).collect::<Vec<_>>().join(";")
     }
