@@ -23,3 +23,10 @@ pub mod shim;
 pub mod report;
 
 pub mod cli;
+
+/// Property tests give the same result on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

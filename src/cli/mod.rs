@@ -2,6 +2,7 @@
 
 mod after_ctest;
 mod compile;
+mod exec;
 mod generate;
 mod modules;
 mod run;
@@ -23,6 +24,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Exec(Box<exec::Exec>),
     Run(run::Run),
     Summary(summary::Summary),
     Modules(modules::Modules),
@@ -35,6 +37,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Exec(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Summary(command) => command.run(),
         Command::Modules(command) => command.run(),

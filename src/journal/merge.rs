@@ -8,6 +8,10 @@ pub fn merge(runs: Vec<RunResults>) -> RunResults {
     entries.sort_by(|a, b| a.identity.name.cmp(&b.identity.name));
     for parts in entries.chunk_by_mut(|a, b| a.identity.name == b.identity.name) {
         let faults = shard_faults(parts);
+        if faults.is_empty() && parts[0].shard.is_some() {
+            let fault = EntryResult::engine_fault(parts);
+            parts[0].errors.extend(fault);
+        }
         parts[0].errors.extend(faults.into_iter().map(EntryError::unproven));
     }
     RunResults { entries }

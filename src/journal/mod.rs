@@ -1,5 +1,6 @@
 //! Results and timing history on disk. `docs/results.md` describes the layout.
 
+mod history;
 mod manifest;
 mod merge;
 mod read;
@@ -7,6 +8,7 @@ mod record;
 mod run_dir;
 mod write;
 
+pub use history::History;
 pub use manifest::Manifest;
 pub use merge::merge;
 pub use read::{read_entry, read_run};

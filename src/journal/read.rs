@@ -155,6 +155,9 @@ impl<'a> Replay<'a> {
             for name in std::mem::take(&mut self.running) {
                 self.case_named(name);
             }
+        } else if self.entry.shard.is_none() {
+            let fault = EntryResult::engine_fault(std::slice::from_ref(&self.entry));
+            self.entry.errors.extend(fault);
         }
         self.entry
     }

@@ -16,6 +16,12 @@ pub struct CaseResult {
     pub evidence: Option<Box<Evidence>>,
 }
 
+impl CaseResult {
+    pub fn because(name: impl Into<String>, verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self { name: name.into(), verdict, seconds: 0.0, evidence: Some(Box::new(Evidence::saying(reason))) }
+    }
+}
+
 /// Why a case got its verdict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -89,6 +95,15 @@ pub struct EntryResult {
 impl EntryResult {
     pub fn counts(&self) -> Counts {
         self.cases.iter().collect()
+    }
+
+    /// An entry pinned to an engine must pass a case, in one of its `shards` if it has several.
+    pub fn engine_fault(shards: &[Self]) -> Option<EntryError> {
+        let engine = shards.first()?.identity.engine.as_ref()?;
+        let excused = shards.iter().all(|shard| shard.excluded.is_some());
+        let any_passed = shards.iter().any(|shard| shard.counts()[Verdict::Passed] > 0);
+        (!excused && !any_passed)
+            .then(|| EntryError::red(Evidence::saying(format!("no case passed on the engine {engine}"))))
     }
 
     pub fn status(&self) -> Status {

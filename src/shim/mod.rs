@@ -1,1 +1,96 @@
-//! Runs one entry.
+//! Runs one entry: many cases per process, and one verdict per case. `docs/verdicts.md` has the
+//! rules.
+
+mod catalog;
+mod choice;
+mod poisoner;
+mod policy;
+mod process;
+mod program;
+mod recorder;
+mod runner;
+mod session;
+mod spread;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use self::{
+    catalog::Catalog,
+    choice::Choice,
+    process::Roster,
+    program::Program,
+    recorder::Recorder,
+    runner::Runner,
+    session::{Halt, Session},
+};
+use crate::{
+    journal::{Journal, Manifest, RunDir},
+    model::{CaseResult, Entry, EntryError, Evidence, Isolation, Verdict},
+};
+
+/// An entry whose configuration has been read, and is good.
+pub struct Shim<'a> {
+    entry: Entry,
+    program: Program,
+    choice: Choice,
+    recorder: Recorder,
+    run: &'a RunDir,
+}
+
+impl<'a> Shim<'a> {
+    /// A bad configuration is recorded too, so that the run's summary cannot be green without it.
+    pub fn new(mut entry: Entry, manifest: &Manifest, run: &'a RunDir) -> Result<Self> {
+        if entry.identity.name.is_empty() {
+            entry.identity.name =
+                Path::new(&entry.command[0]).file_name().unwrap_or_default().display().to_string();
+        }
+        let mut journal = Journal::create(run, &entry.identity, entry.shard)?;
+        match Program::new(&entry).and_then(|program| Ok((program, Choice::new(&entry, manifest)?))) {
+            Ok((program, choice)) => {
+                Ok(Self { entry, program, choice, recorder: Recorder::new(journal), run })
+            }
+            Err(error) => {
+                journal.error(EntryError::red(Evidence::saying(format!("{error:#}"))))?;
+                journal.finish().and(Err(error))
+            }
+        }
+    }
+
+    /// Returns the path of the journal. An error means that results could not be written.
+    pub fn run(mut self) -> Result<PathBuf> {
+        self.program.ignored_variables().try_for_each(|note| self.recorder.journal.note(note))?;
+        let mut session = Session::new(&self.entry, &self.program, self.recorder)?;
+        if let Err(error) = run_cases(&mut session, &self.choice, self.run) {
+            let Halt(error) = error.downcast()?;
+            session.recorder.error(error)?;
+        }
+        session.recorder.journal.finish()
+    }
+}
+
+fn run_cases(session: &mut Session, choice: &Choice, run: &RunDir) -> Result<()> {
+    let entry = session.entry;
+    let mut opening = None;
+    // A green run of everything needs no listing, and so costs one process.
+    if choice.is_everything() && entry.jobs.get() == 1 && entry.isolation == Isolation::Batch {
+        let process = session.start(None, |_| Roster::open())?;
+        let outcome = opening.insert(session.run_to_end(process)?);
+        outcome.error.iter().try_for_each(|error| session.recorder.error(error.clone()))?;
+        if outcome.never_began() {
+            // A `main` that prints a skip marker and returns has no cases to give the verdict to.
+            let skipped = |reason| CaseResult::because(&entry.identity.name, Verdict::Skipped, reason);
+            return outcome
+                .ending
+                .all_skipped
+                .iter()
+                .try_for_each(|reason| session.recorder.case(&skipped(reason)));
+        } else if outcome.is_whole_story() {
+            return Ok(());
+        }
+    }
+    let catalog = Catalog::new(session.list()?);
+    let Some(cases) = choice.apply(&catalog, &mut session.recorder.journal)? else { return Ok(()) };
+    Runner::new(session, catalog, run).run(cases, opening)
+}

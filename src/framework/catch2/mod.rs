@@ -1,0 +1,143 @@
+//! Catch2 v2 and v3, which differ only in how they list.
+
+mod spec;
+
+use std::{
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+
+use super::{
+    Files, Framework, Launch, ListedCase, RunToEnd, Selection, detect, log,
+    skip_marker::Convention,
+    words,
+    xml::{GrowingXml, Node},
+    xml_report::XmlReport,
+};
+use crate::os::Exit;
+
+/// Catch2 tries every pattern on every case.
+const MOST_PATTERNS: usize = 256;
+
+pub(super) struct Catch2 {
+    executable: PathBuf,
+    options: Vec<OsString>,
+    /// The entry's own selection. It shapes the listing, and then gives way to ours.
+    specs: Vec<OsString>,
+    prefixes: Option<spec::Prefixes>,
+}
+
+impl Catch2 {
+    pub fn new(args: Vec<OsString>, executable: &Path) -> Self {
+        let (options, specs) = spec::split_args(args);
+        Self { executable: executable.to_owned(), options, specs, prefixes: None }
+    }
+
+    fn is_v2(&self, files: &Files, run: &mut RunToEnd) -> Result<bool> {
+        let help =
+            [("list all/matching test cases names only", true), ("list all/matching test cases", false)];
+        if let Some(is_v2) = detect::first_present(&self.executable, &help) {
+            return Ok(is_v2);
+        }
+        run(self.options.iter().cloned().chain(words(["--libidentify"])).collect())?;
+        let mut is_v2 = false;
+        log::for_each_line(&files.log, |line| {
+            is_v2 |=
+                line.strip_prefix(b"version:").is_some_and(|version| version.trim_ascii().starts_with(b"2."));
+        })?;
+        Ok(is_v2)
+    }
+
+    /// From v3.9 the default order is random.
+    fn args(&self, specs: &[OsString], attempt: u32) -> Vec<OsString> {
+        let order = match attempt {
+            0 => vec!["--order".into(), "decl".into()],
+            seed => vec!["--order".into(), "rand".into(), "--rng-seed".into(), seed.to_string().into()],
+        };
+        [&self.options, specs, &order].concat()
+    }
+
+    fn patterns(&self, selection: Selection) -> Vec<String> {
+        match &self.prefixes {
+            Some(prefixes) if selection.positions.len() > 16 => prefixes.cover(selection.positions),
+            _ => selection.names().map(spec::exactly).collect(),
+        }
+    }
+}
+
+impl Framework for Catch2 {
+    fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
+        let args = self.args(&self.specs, 0);
+        let names =
+            if self.is_v2(files, run)? { list_v2(args, files, run)? } else { list_v3(args, files, run)? };
+        let Some(names) = names else { return Ok(None) };
+        // A prefix could match cases that the entry's own selection hides from the listing.
+        self.prefixes = self.specs.is_empty().then(|| spec::Prefixes::new(&names));
+        Ok(Some(names.iter().map(|name| ListedCase { name: name.trim().into(), disabled: false }).collect()))
+    }
+
+    fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch> {
+        let mut args = match selection {
+            None => self.args(&self.specs, 0),
+            Some(selection) => {
+                fs::write(files.selection(), self.patterns(selection).join("\n"))?;
+                self.args(&["--input-file".into(), files.selection().into()], selection.attempt)
+            }
+        };
+        args.extend(
+            words(["--durations", "yes", "--reporter", "xml", "--out"]).chain([files.report().into()]),
+        );
+        let follower = Box::new(XmlReport::new(files, Convention::TokenOrSentence));
+        Ok(Launch { args, environment: Vec::new(), follower, runs_namesakes: true })
+    }
+
+    fn args_to_reproduce(&self, selection: Selection) -> Vec<OsString> {
+        self.args(&[self.patterns(selection).join(",").into()], selection.attempt)
+    }
+
+    fn capacity(&self, mut selection: Selection) -> usize {
+        if self.prefixes.is_none() {
+            return selection.positions.len().min(MOST_PATTERNS);
+        }
+        while selection.positions.len() > MOST_PATTERNS && self.patterns(selection).len() > MOST_PATTERNS {
+            selection.positions = &selection.positions[..MOST_PATTERNS.max(selection.positions.len() / 2)];
+        }
+        selection.positions.len()
+    }
+}
+
+/// v2 lists only on the console. At high verbosity each name has a location, which a banner lacks.
+fn list_v2(mut args: Vec<OsString>, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<String>>> {
+    args.extend(words(["--list-test-names-only", "--verbosity", "high"]));
+    let exit = run(args)?;
+    let mut names = Vec::new();
+    log::for_each_line(&files.log, |line| {
+        if let Some((name, _)) = String::from_utf8_lossy(line).rsplit_once("\t@") {
+            let unquoted = name
+                .strip_prefix('"')
+                .and_then(|name| name.strip_suffix('"'))
+                .filter(|name| name.starts_with('#'));
+            names.push(unquoted.unwrap_or(name).to_owned());
+        }
+    })?;
+    // The exit status is the count, unless a custom main hides it.
+    let whole = exit == Exit::Status(names.len().min(255) as i32)
+        || !names.is_empty() && matches!(exit, Exit::Status(0 | 1));
+    Ok(whole.then_some(names))
+}
+
+fn list_v3(mut args: Vec<OsString>, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<String>>> {
+    args.extend(words(["--list-tests", "--reporter", "xml", "--out"]).chain([files.report().into()]));
+    run(args)?;
+    let (mut names, mut name) = (Vec::new(), None);
+    let whole = GrowingXml::read_whole(files.report(), "MatchingTests", |node| match (node, &mut name) {
+        (Node::Open(tag), _) if tag.name == "Name" => name = Some(String::new()),
+        (Node::Text(text), Some(name)) => name.push_str(text),
+        (Node::Close(_), _) => names.extend(name.take()),
+        _ => {}
+    })?;
+    Ok(whole.then_some(names))
+}

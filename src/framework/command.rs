@@ -1,0 +1,88 @@
+//! Any other program: one case, named as its entry and judged by its exit status.
+
+use std::{ffi::OsString, io, path::PathBuf, time::Instant};
+
+use anyhow::Result;
+
+use super::{
+    Ending, Event, Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection,
+    skip_marker::{self, Convention},
+};
+use crate::{
+    model::{CaseResult, Entry, Evidence, Verdict},
+    os::Exit,
+};
+
+pub(super) struct PlainCommand {
+    name: String,
+    args: Vec<OsString>,
+}
+
+impl PlainCommand {
+    pub fn new(entry: &Entry) -> Self {
+        Self { name: entry.identity.name.clone(), args: entry.command[1..].to_vec() }
+    }
+}
+
+impl Framework for PlainCommand {
+    fn list(&mut self, _: &Files, _: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
+        Ok(Some(vec![ListedCase { name: self.name.as_str().into(), disabled: false }]))
+    }
+
+    fn launch(&self, _: Option<Selection>, files: &Files) -> Result<Launch> {
+        let run = Run {
+            name: self.name.clone(),
+            log: files.log.clone(),
+            started: Instant::now(),
+            announced: false,
+        };
+        Ok(Launch {
+            args: self.args.clone(),
+            environment: Vec::new(),
+            follower: Box::new(run),
+            runs_namesakes: false,
+        })
+    }
+
+    fn args_to_reproduce(&self, _: Selection) -> Vec<OsString> {
+        self.args.clone()
+    }
+}
+
+struct Run {
+    name: String,
+    log: PathBuf,
+    started: Instant,
+    announced: bool,
+}
+
+impl Follower for Run {
+    fn poll(&mut self, events: &mut Vec<Event>) -> io::Result<bool> {
+        if !std::mem::replace(&mut self.announced, true) {
+            events.push(Event::Started(self.name.clone()));
+        }
+        Ok(false)
+    }
+
+    fn finish(&mut self, exit: Option<Exit>, events: &mut Vec<Event>) -> Result<Ending> {
+        let Some(exit) = exit else { return Ok(Ending::default()) };
+        let seconds = self.started.elapsed().as_secs_f64();
+        let marker = if exit == Exit::SUCCESS {
+            skip_marker::in_log(&self.log, Convention::Token)?.pop()
+        } else {
+            None
+        };
+        let (verdict, message) = match (exit, marker) {
+            (_, Some(marker)) => (Verdict::Skipped, Some(marker.reason)),
+            (Exit::SUCCESS, None) => (Verdict::Passed, None),
+            (Exit::Status(_), None) => (Verdict::Failed, Some(format!("the command {exit}"))),
+            (Exit::Fault(_), None) => (Verdict::Crashed, Some(format!("the command {exit}"))),
+        };
+        let evidence = message.map(|message| Box::new(Evidence::saying(message)));
+        events.extend([
+            Event::Returned,
+            Event::Ended(CaseResult { name: self.name.clone(), verdict, seconds, evidence }),
+        ]);
+        Ok(Ending { complete: true, reported_everything: true, explains_status: true, ..Ending::default() })
+    }
+}

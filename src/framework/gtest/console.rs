@@ -1,0 +1,88 @@
+//! What GoogleTest's console adds to its stream. A custom main may print none of it.
+
+use std::{collections::HashSet, io, path::Path};
+
+use crate::framework::{
+    SkipMarker,
+    log::{self, Tail},
+    skip_marker::{Convention, Scanner},
+};
+
+const RUN: &str = "[ RUN      ] ";
+const FAILED: &str = "[  FAILED  ] ";
+const SKIPPED: &str = "[  SKIPPED ] ";
+
+/// What follows `mark`, which is not at the start of its line after output without a newline.
+fn after<'a>(line: &'a [u8], mark: &str) -> Option<&'a [u8]> {
+    let start = memchr::memchr_iter(b'[', line).find(|&at| line[at..].starts_with(mark.as_bytes()))?;
+    Some(&line[start + mark.len()..])
+}
+
+/// The case that a closing line names: `Suite.Name, where GetParam() = 4 (0 ms)`.
+fn closed_case(line: &[u8], mark: &str) -> Option<String> {
+    let rest = String::from_utf8_lossy(after(line, mark)?);
+    let timed = || rest.rsplit_once(" (").filter(|(_, time)| time.ends_with(" ms)"));
+    Some(rest.split_once(", where ").or_else(timed).map_or(&*rest, |(name, _)| name).to_owned())
+}
+
+#[derive(Default)]
+pub(super) struct Marks {
+    pub failed: HashSet<String>,
+    pub skipped: HashSet<String>,
+}
+
+/// Which of `names` the console calls failed, and which skipped.
+pub(super) fn marks(log: &Path, names: &HashSet<&str>) -> io::Result<Marks> {
+    let mut marks = Marks::default();
+    log::for_each_line(log, |line| {
+        marks.failed.extend(closed_case(line, FAILED).filter(|name| names.contains(name.as_str())));
+        marks.skipped.extend(closed_case(line, SKIPPED).filter(|name| names.contains(name.as_str())));
+    })?;
+    Ok(marks)
+}
+
+pub(super) fn output_of(log: &Path, name: &str) -> io::Result<Option<String>> {
+    let (mut output, mut inside) = (None, false);
+    log::for_each_line(log, |line| {
+        if after(line, RUN) == Some(name.as_bytes()) {
+            (output, inside) = (Some(Tail::default()), true);
+        } else if let (true, Some(output)) = (inside, &mut output) {
+            inside = closed_case(line, FAILED).is_none_or(|closed| closed != name);
+            let mark_length =
+                after(line, FAILED).filter(|_| !inside).map_or(0, |rest| rest.len() + FAILED.len());
+            output.push(&line[..line.len() - mark_length]);
+            output.push(b"\n");
+        }
+    })?;
+    Ok(output.map(|output| output.text()))
+}
+
+pub(super) struct Overview {
+    /// The number of cases that the closing lines say ran, unless they mention disabled ones.
+    pub cases_in_all: Option<usize>,
+    pub skip_markers: Vec<SkipMarker>,
+}
+
+pub(super) fn overview(log: &Path) -> io::Result<Overview> {
+    let mut overview = Overview { cases_in_all: None, skip_markers: Vec::new() };
+    let mut scanner = Scanner::new(Convention::Token);
+    let (mut running, mut marked) = (Vec::new(), false);
+    log::for_each_line(log, |line| {
+        if let Some(reason) = scanner.line(line)
+            && !std::mem::replace(&mut marked, true)
+        {
+            let case = (!running.is_empty()).then(|| String::from_utf8_lossy(&running).into_owned());
+            overview.skip_markers.push(SkipMarker { case, reason });
+        }
+        if let Some(name) = after(line, RUN) {
+            name.clone_into(&mut running);
+            marked = false;
+        } else if let Some(totals) = line.strip_prefix(b"[==========] ") {
+            overview.cases_in_all =
+                String::from_utf8_lossy(totals).split(' ').next().and_then(|count| count.parse().ok());
+        } else if line.starts_with(b"  YOU HAVE ") {
+            overview.cases_in_all = None;
+        }
+    })?;
+    Ok(overview)
+}

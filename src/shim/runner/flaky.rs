@@ -1,0 +1,101 @@
+//! Reports a case that is red only after others, and looks for the one to blame.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::Runner;
+use crate::{
+    model::{CaseResult, Verdict},
+    shim::poisoner::{self, Finding},
+};
+
+/// For all of an entry's searches together.
+const SEARCH_TIME: Duration = Duration::from_secs(10);
+const MOST_NAMED: usize = 10;
+
+pub(super) struct Flaky {
+    case: usize,
+    before: Vec<usize>,
+    result: CaseResult,
+}
+
+impl Runner<'_, '_> {
+    pub(super) fn record_flaky(&mut self, case: usize, before: Vec<usize>, red: CaseResult) -> Result<()> {
+        let mut flaky = Flaky { case, before, result: CaseResult { verdict: Verdict::Flaky, ..red } };
+        let evidence = flaky.result.evidence.get_or_insert_default();
+        evidence.message = format!("{} after other cases, but not alone\n{}", red.verdict, evidence.message);
+        evidence.ran_after = self.last_names(&flaky.before);
+        // Alone it passes, so the command must bring its company.
+        evidence.reproduce =
+            Some(self.command_after(&flaky.before[flaky.before.len().saturating_sub(100)..], case));
+        self.session.recorder.case(&flaky.result)?;
+        self.flaky.push(flaky);
+        Ok(())
+    }
+
+    pub(super) fn explain_flaky_cases(&mut self) -> Result<()> {
+        let deadline = Instant::now() + SEARCH_TIME;
+        for Flaky { case, before, mut result } in std::mem::take(&mut self.flaky) {
+            let evidence = result.evidence.get_or_insert_default();
+            match poisoner::search(&before, |cases| self.fails_after(cases, case, deadline))? {
+                Finding::Poisoner(poisoner) => {
+                    evidence.poisoned_by = Some(self.catalog.name(poisoner).to_owned());
+                    if self.fails_after(&[poisoner], case, deadline)? == Some(true) {
+                        evidence.reproduce = Some(self.command_after(&[poisoner], case));
+                    }
+                }
+                Finding::Among(suspects) => {
+                    evidence.message += &format!(
+                        "\nthe search for its cause ran out of time with {} suspects",
+                        suspects.len()
+                    );
+                    evidence.ran_after = self.last_names(&suspects);
+                }
+                Finding::NotAgain => evidence.message += "\nit did not fail again after the same cases",
+            }
+            self.session.recorder.case(&result)?;
+        }
+        Ok(())
+    }
+
+    fn last_names(&self, cases: &[usize]) -> Vec<String> {
+        cases[cases.len().saturating_sub(MOST_NAMED)..]
+            .iter()
+            .map(|&case| self.catalog.name(case).to_owned())
+            .collect()
+    }
+
+    fn command_after(&self, before: &[usize], case: usize) -> String {
+        self.session.command_to_reproduce(self.catalog.select(&with(before, case), 0))
+    }
+
+    /// `None` once the time is up.
+    fn fails_after(&mut self, before: &[usize], case: usize, deadline: Instant) -> Result<Option<bool>> {
+        let cases = with(before, case);
+        if Instant::now() > deadline
+            || self.session.framework.capacity(self.catalog.select(&cases, 0)) < cases.len()
+        {
+            return Ok(None);
+        }
+        let mut process = self.start(&cases, 0)?;
+        let outcome = loop {
+            if Instant::now() > deadline {
+                process.abandon();
+            }
+            match self.session.poll(&mut process, false)? {
+                Some(outcome) => break outcome,
+                None => self.session.pause(process.patience()),
+            }
+        };
+        self.session.check_interruption()?;
+        let failed = outcome.red.is_some_and(|red| red.result.name == self.catalog.name(case));
+        Ok((!outcome.abandoned).then_some(failed))
+    }
+}
+
+fn with(before: &[usize], case: usize) -> Vec<usize> {
+    let mut cases = [before, &[case]].concat();
+    cases.sort_unstable();
+    cases
+}

@@ -1,0 +1,158 @@
+//! Starts an entry's processes and waits for them.
+
+use std::{
+    fmt,
+    fs::{self, File},
+    path::Path,
+    process::Stdio,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+
+use super::{
+    process::{Limits, Outcome, Process, Roster},
+    program::Program,
+    recorder::Recorder,
+};
+use crate::{
+    framework::{self, Files, Framework, ListedCase, Selection, log},
+    model::{Entry, EntryError, Evidence},
+    os::{Child, Exit, Setting, Supervisor},
+};
+
+/// Ends the entry early, with this in its journal. Other errors mean that results are lost.
+#[derive(Debug)]
+pub(super) struct Halt(pub EntryError);
+
+impl fmt::Display for Halt {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0.evidence.message)
+    }
+}
+
+impl std::error::Error for Halt {}
+
+pub(super) struct Session<'a> {
+    pub entry: &'a Entry,
+    pub framework: Box<dyn Framework>,
+    pub recorder: Recorder,
+    pub limits: Limits,
+    starter: Starter<'a>,
+}
+
+struct Starter<'a> {
+    program: &'a Program,
+    supervisor: Supervisor,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(entry: &'a Entry, program: &'a Program, recorder: Recorder) -> Result<Self> {
+        let starter = Starter { program, supervisor: Supervisor::start()? };
+        let framework = framework::for_entry(entry, program.executable())?;
+        Ok(Self { entry, framework, recorder, limits: Limits::new(entry.timeout), starter })
+    }
+
+    pub fn list(&mut self) -> Result<Vec<ListedCase>> {
+        let files = Files { log: self.recorder.journal.path().with_extension("list.log") };
+        let mut last = None;
+        let listing = self.framework.list(&files, &mut |args| {
+            let mut child = self.starter.spawn(&args, &[], &files.log)?;
+            let exit = self.starter.wait(&mut child, self.limits.outside_cases)?;
+            last = Some((args, exit));
+            Ok(exit.unwrap_or(Exit::Status(-1)))
+        })?;
+        let Some(listing) = listing else {
+            let (args, exit) = last.unwrap_or_default();
+            let how = exit.map_or("timed out".to_owned(), |exit| exit.to_string());
+            let evidence = Evidence {
+                output: log::tail(&files.log)?,
+                log: files.log.file_name().map(Into::into),
+                reproduce: Some(self.starter.program.shell_command(&args)),
+                ..Evidence::saying(format!("the executable {how} without listing its cases"))
+            };
+            return Err(Halt(EntryError { unproven: exit == Some(Exit::SUCCESS), evidence }).into());
+        };
+        let _ = fs::remove_file(&files.log); // a command is listed without a process
+        Ok(listing)
+    }
+
+    /// `roster` is told whether namesakes of the selected cases run too.
+    pub fn start(
+        &mut self,
+        selection: Option<Selection>,
+        roster: impl FnOnce(bool) -> Roster,
+    ) -> Result<Process> {
+        let files = Files { log: self.recorder.journal.next_log()? };
+        let launch = self.framework.launch(selection, &files)?;
+        let child = self.starter.spawn(&launch.args, &launch.environment, &files.log)?;
+        let reproduce = self.starter.program.shell_command(&self.entry.command[1..]);
+        Ok(Process::new(child, launch.follower, files, roster(launch.runs_namesakes), self.limits, reproduce))
+    }
+
+    pub fn command_to_reproduce(&self, selection: Selection) -> String {
+        self.starter.program.shell_command(&self.framework.args_to_reproduce(selection))
+    }
+
+    /// Takes in what a process has done. With `record`, its verdicts go to the journal.
+    pub fn poll(&mut self, process: &mut Process, record: bool) -> Result<Option<Outcome>> {
+        if self.starter.supervisor.interruption().is_some() {
+            process.abandon();
+        }
+        let outcome = process.poll(record.then_some(&mut self.recorder))?;
+        self.recorder.journal.flush()?;
+        Ok(outcome)
+    }
+
+    pub fn run_to_end(&mut self, mut process: Process) -> Result<Outcome> {
+        loop {
+            match self.poll(&mut process, true)? {
+                Some(outcome) => return self.check_interruption().map(|()| outcome),
+                None => self.pause(process.patience()),
+            }
+        }
+    }
+
+    pub fn pause(&self, longest: Duration) {
+        self.starter.supervisor.pause(longest);
+    }
+
+    pub fn check_interruption(&self) -> Result<()> {
+        self.starter.check_interruption()
+    }
+}
+
+impl Starter<'_> {
+    fn spawn(&self, args: &[std::ffi::OsString], more: &[Setting], log: &Path) -> Result<Child> {
+        let cannot_write = || format!("cannot write {}", log.display());
+        File::create(log).with_context(cannot_write)?;
+        let output = File::options().append(true).open(log).with_context(cannot_write)?;
+        let mut command = self.program.command(args, more)?;
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+        self.supervisor.spawn(&mut command).map_err(|error| {
+            let cure = if error.kind() == std::io::ErrorKind::NotFound { "; is it built?" } else { "" };
+            let message = format!("cannot start {}: {error}{cure}", command.get_program().display());
+            Halt(EntryError::red(Evidence::saying(message))).into()
+        })
+    }
+
+    /// `None` if the time ran out.
+    fn wait(&self, child: &mut Child, limit: Duration) -> Result<Option<Exit>> {
+        let started = Instant::now();
+        while started.elapsed() < limit {
+            self.check_interruption()?;
+            if let Some(exit) = child.try_wait()? {
+                return Ok(Some(exit));
+            }
+            self.supervisor.pause(Duration::from_millis(10));
+        }
+        Ok(None)
+    }
+
+    fn check_interruption(&self) -> Result<()> {
+        match self.supervisor.interruption() {
+            Some(cause) => Err(Halt(EntryError::unproven(format!("interrupted by {cause}"))).into()),
+            None => Ok(()),
+        }
+    }
+}
