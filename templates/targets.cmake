@@ -14,7 +14,16 @@ set(project_compiler_launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
 set(project_linker_launcher ${CMAKE_CXX_LINKER_LAUNCHER})
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(hth {{ shim|cmake }})
 {%- endif %}
+{%- for (source, settings) in plan.sources %}
+{%- if settings.needs_language %}
+set_property(SOURCE {{ source|cmake }} PROPERTY LANGUAGE CXX)
+{%- endif %}
+{%- if let Some(property) = settings.options_property %}
+set_property(SOURCE {{ source|cmake }} APPEND PROPERTY COMPILE_OPTIONS $<GENEX_EVAL:$<TARGET_PROPERTY:{{ property }}>>)
+{%- endif %}
+{%- endfor %}
 {%- for suite in plan.suites %}
 
 {% include "suite.cmake" %}

@@ -1,17 +1,20 @@
-# hip_test_catch_tree(<directory> [EXCLUDE_FROM_ALL] [LIBRARIES <library>...]
+# hip_test_catch_tree(<directory> [EXPLICIT] [EXCLUDE_FROM_ALL] [LIBRARIES <library>...] [DEPENDS <target>...]
 #                     [INCLUDE_DIRECTORIES <directory>...] [COMPILE_OPTIONS <option>...]
 #                     [LINK_OPTIONS <option>...] [ENVIRONMENT <name>=<value>...] [LABELS <label>...]
-#                     [TIMEOUT <seconds per case>] [ISOLATION batch|case])
+#                     [TIMEOUT <seconds per case>] [ISOLATION batch|case] [TAGS <test spec>]
+#                     [DISABLED_TESTS <file>...] [KNOWN_FAILURES <file>...])
 #
 # Makes each <directory>/<category>/<subdirectory>/*.cc a Catch2 executable, for every variant.
 function(hip_test_catch_tree)
   option(ENABLE_HIP_CATCH_TESTS "Build and run the Catch trees" ON)
   set(CATCH_TEST_CATEGORIES "" CACHE STRING "The categories of the Catch trees to use; empty is all")
   set(CATCH_TEST_SUBDIRS "" CACHE STRING "The subdirectories of those categories to use; empty is all")
+  set(CATCH_TEST_TAGS "" CACHE STRING "A Catch2 test spec that selects cases, such as [smoke]~[slow]")
   set(HIP_CATCH_TEST_TIMEOUT 60 CACHE STRING "Seconds that one Catch case may take")
   option(HIP_CATCH_TEST_VERBOSE "Show the output of passing Catch cases too" OFF)
   if(NOT ENABLE_HIP_CATCH_TESTS)
     message(STATUS "HIP tests: the Catch tree is off (ENABLE_HIP_CATCH_TESTS)")
+    _hth_record_call(unused_tree ${ARGC})
     return()
   endif()
 
@@ -19,9 +22,8 @@ function(hip_test_catch_tree)
   _hth_record_call(hip_test_catch_tree ${ARGC})
   get_property(CATCH2_LIBRARY_TYPE TARGET Catch2::Catch2 PROPERTY TYPE)
   _hth_record_variables(CATCH_TEST_CATEGORIES CATCH_TEST_SUBDIRS HIP_CATCH_TEST_TIMEOUT
-    HIP_CATCH_TEST_VERBOSE CATCH2_LIBRARY_TYPE)
-  _hth_parse_libraries()
-  _hth_record_usage(Catch2::Catch2 ${libraries})
+    CATCH_TEST_TAGS HIP_CATCH_TEST_VERBOSE CATCH2_LIBRARY_TYPE)
+  _hth_record_usage(Catch2::Catch2)
   _hth_use_directory()
 endfunction()
 

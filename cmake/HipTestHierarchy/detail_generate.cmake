@@ -33,11 +33,14 @@ function(_hth_generate)
   get_property(hth GLOBAL PROPERTY _HTH_EXECUTABLE)
   get_property(HTH_VERSION GLOBAL PROPERTY _HTH_VERSION)
   get_property(HTH_MULTI_CONFIG GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(HTH_TEST_RUNNER ctest CACHE STRING "What the check targets run the entries with: ctest or lit")
+  option(HTH_PRECOMPILE_HEADERS "Precompile the includes that open several sources of a tree" ON)
   _hth_record_call(project 0)
   _hth_record_variables(HTH_VERSION HTH_MULTI_CONFIG
     CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES CMAKE_DEFAULT_BUILD_TYPE CMAKE_SYSTEM_NAME
     CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_ID CMAKE_HIP_COMPILER CMAKE_CUDA_COMPILER
-    CMAKE_TEST_LAUNCHER CMAKE_CROSSCOMPILING_EMULATOR)
+    CMAKE_TEST_LAUNCHER CMAKE_CROSSCOMPILING_EMULATOR CMAKE_CXX_COMPILER_LAUNCHER HTH_PRECOMPILE_HEADERS
+    HTH_TEST_RUNNER HTH_LIT_EXECUTABLE HTH_LIT_FLAGS CMAKE_CTEST_COMMAND CMAKE_PROJECT_NAME)
   get_property(names GLOBAL PROPERTY _HTH_LATER_TARGETS)
   _hth_record_targets(${names})
   _hth_record_directories("${CMAKE_SOURCE_DIR}")
@@ -53,6 +56,7 @@ function(_hth_generate)
     endif()
     # CMake leaves indented lines as they are.
     string(REGEX REPLACE "^hth: " "" error "${error}")
+    string(STRIP "${error}" error)
     string(REPLACE "\n" "\n " error " ${error}")
     message(FATAL_ERROR "${error}")
   endif()

@@ -1,12 +1,24 @@
-# A tree's executables are made in the top-level directory, once every variant is known. This
+# A tree's executables are made in the top-level directory, once every variant is known. An
 # interface library carries to them what only the caller's directory can see.
-function(_hth_record_usage)
-  get_property(usages GLOBAL PROPERTY _HTH_USAGES)
-  list(LENGTH usages count)
+macro(_hth_record_usage)
+  # Only to learn where LIBRARIES and DEPENDS end: hth reads the other keywords.
+  set(_hth_keywords LIBRARIES DEPENDS EXCLUDE_FROM_ALL EXPLICIT INCLUDE_DIRECTORIES COMPILE_OPTIONS
+    LINK_OPTIONS SOURCES PLATFORMS ARCHS COMPANION_OF LABELS ENVIRONMENT TIMEOUT ISOLATION TAGS
+    DISABLED_TESTS KNOWN_FAILURES)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "${_hth_keywords}")
+  _hth_add_usage("${ARGN};${arg_LIBRARIES}" "${arg_DEPENDS}")
+endmacro()
+
+function(_hth_add_usage libraries depends)
+  get_property(count GLOBAL PROPERTY _HTH_USAGES)
+  math(EXPR count "0${count} + 1")
+  set_property(GLOBAL PROPERTY _HTH_USAGES ${count})
   set(HTH_USAGE hth-usage-${count})
-  set_property(GLOBAL APPEND PROPERTY _HTH_USAGES ${HTH_USAGE})
   add_library(${HTH_USAGE} INTERFACE)
-  target_link_libraries(${HTH_USAGE} INTERFACE ${ARGN})
+  target_link_libraries(${HTH_USAGE} INTERFACE ${libraries})
+  if(depends)
+    add_dependencies(${HTH_USAGE} ${depends})
+  endif()
   if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
     foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OPTIONS LINK_DIRECTORIES)
       get_property(value DIRECTORY PROPERTY ${property})
@@ -15,10 +27,3 @@ function(_hth_record_usage)
   endif()
   _hth_record_variables(HTH_USAGE CMAKE_CXX_STANDARD)
 endfunction()
-
-# Sets `libraries` to the values of LIBRARIES among the calling function's arguments.
-macro(_hth_parse_libraries)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "EXCLUDE_FROM_ALL;EXPLICIT" "COMPANION_OF;TAGS;TIMEOUT;ISOLATION"
-    "LIBRARIES;SOURCES;INCLUDE_DIRECTORIES;COMPILE_OPTIONS;LINK_OPTIONS;ENVIRONMENT;LABELS;PLATFORMS;ARCHS;DISABLED_TESTS;KNOWN_FAILURES")
-  set(libraries ${arg_LIBRARIES})
-endmacro()

@@ -10,7 +10,7 @@ use crate::{
     report::{self, Format},
 };
 
-/// Print the summary of a plain ctest call; the generated CTestCustom.cmake calls this
+/// Print the summary of a plain ctest or lit call; their generated configuration calls this
 #[derive(Args)]
 pub struct AfterCtest {
     results: PathBuf,

@@ -1,28 +1,49 @@
-use std::{ffi::OsString, process::Command};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
-use crate::model::Status;
+use crate::{
+    generate::compile::{self, Invocation, failure},
+    model::Status,
+};
 
-/// Run a compile or link command for a variant; the generated build calls this
+/// Run a compile or link command of a tree; the generated build calls this
 #[derive(Args)]
 pub struct Compile {
-    /// The project's C++ compiler
+    /// The project's C++ compiler, as the command names it
     #[arg(long)]
-    replace: OsString,
-    /// The variant's
+    compiler: String,
+    /// The variant's compiler, to run instead
     #[arg(long)]
-    with: OsString,
+    instead: Option<String>,
+    #[arg(long)]
+    shortcuts: PathBuf,
     #[arg(last = true, required = true)]
-    command: Vec<OsString>,
+    command: Vec<String>,
 }
 
 impl Compile {
-    pub fn run(mut self) -> Result<Status> {
-        let compiler = self.command.iter_mut().find(|word| **word == self.replace);
-        *compiler.context("the command does not name the project's compiler")? = self.with;
-        let status = Command::new(&self.command[0]).args(&self.command[1..]).status()?;
-        Ok(if status.success() { Status::Green } else { Status::Red })
+    pub fn run(self) -> Result<Status> {
+        let invocation = Invocation::new(self.command, &self.compiler, self.instead)?;
+        Ok(if compile::run(&invocation, &self.shortcuts)? { Status::Green } else { Status::Red })
+    }
+}
+
+/// Fail unless these executables were built; the generated build calls this
+#[derive(Args)]
+pub struct Built {
+    executables: Vec<PathBuf>,
+}
+
+impl Built {
+    pub fn run(self) -> Result<Status> {
+        let mut status = Status::Green;
+        for missing in self.executables.iter().filter(|executable| !executable.exists()) {
+            let reason = failure::evidence(missing).map_or("is missing".into(), |evidence| evidence.message);
+            eprintln!("{} {reason}", missing.display());
+            status = Status::Red;
+        }
+        Ok(status)
     }
 }

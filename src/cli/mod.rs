@@ -32,6 +32,8 @@ enum Command {
     #[command(hide = true)]
     Compile(compile::Compile),
     #[command(hide = true)]
+    Built(compile::Built),
+    #[command(hide = true)]
     AfterCtest(after_ctest::AfterCtest),
 }
 
@@ -43,6 +45,7 @@ pub fn main() -> ExitCode {
         Command::Modules(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Compile(command) => command.run(),
+        Command::Built(command) => command.run(),
         Command::AfterCtest(command) => command.run(),
     };
     let status = outcome.unwrap_or_else(|error| {

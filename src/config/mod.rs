@@ -2,7 +2,9 @@
 
 pub mod categories;
 pub mod declarations;
+mod option_sets;
 mod text;
 pub mod yaml;
 
+pub use option_sets::read_option_sets;
 pub use text::read_text;

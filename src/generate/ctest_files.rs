@@ -1,12 +1,13 @@
 //! What CTest reads: the entries of each directory, and the hook that prints the summary.
 
-use std::{collections::HashMap, fs, path::Path};
+use std::{collections::HashMap, path::Path};
 
 use anyhow::Result;
 use askama::Template;
 
 use super::{
     Plan,
+    files::append_line,
     plan::PlannedEntry,
     quote::{filters, slashed},
     write_if_changed,
@@ -90,10 +91,10 @@ fn chooser(plan: &Plan) -> Chooser {
 /// CTest reads `CTestCustom.cmake` only where it starts. The project may have one of its own, or a
 /// `CTestCustom.ctest`, which CTest reads only in the other's absence.
 fn add_to_custom_file(directory: &Path, hook: &Path) -> Result<()> {
-    let include = |path: &Path| format!("include({} OPTIONAL)\n", super::quote::cmake(&slashed(path)));
-    let file = directory.join("CTestCustom.cmake");
-    let own = fs::read(&file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let own = own.unwrap_or_else(|_| include(&directory.join("CTestCustom.ctest")));
-    let line = include(hook);
-    write_if_changed(&file, &format!("{}\n{line}", own.replace(&line, "").trim_end()))
+    let include = |path: &Path| format!("include({} OPTIONAL)", super::quote::cmake(&slashed(path)));
+    append_line(
+        &directory.join("CTestCustom.cmake"),
+        &include(&directory.join("CTestCustom.ctest")),
+        &include(hook),
+    )
 }

@@ -11,6 +11,13 @@ pub fn write_if_changed(path: &Path, text: &str) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Makes `line` the last of a file that the project may write too. `start` begins a new file.
+pub fn append_line(path: &Path, start: &str, line: &str) -> Result<()> {
+    let own =
+        fs::read(path).map_or_else(|_| start.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned());
+    write_if_changed(path, &format!("{}\n{line}\n", own.replace(line, "").trim_end()))
+}
+
 /// Puts this program in the tree. The rename leaves a running copy undisturbed.
 pub fn copy_shim(shim: &Path) -> Result<()> {
     let copy = || -> std::io::Result<()> {

@@ -8,7 +8,7 @@ use askama::Template;
 
 use super::{
     plan::{Plan, PlannedEntry},
-    quote::{filters, slashed},
+    quote::filters,
     variants::Variant,
 };
 use crate::{
@@ -53,16 +53,13 @@ pub fn apply(test: &AddedTest, mut entry: PlannedEntry, variants: &[Variant]) ->
         let is_wanted =
             |arch| gates.archs.is_empty() || gates.archs.iter().any(|family| family.contains(arch));
         if let Some(option) = &gates.switched_off_by {
-            exclude(entry, format!("{option} is off"));
+            entry.exclude(format!("{option} is off"));
         } else if !archs.is_empty() && !archs.iter().any(is_wanted) {
-            exclude(
-                entry,
-                format!(
-                    "needs {}, and the build is for {}",
-                    Arch::join(&gates.archs, " or "),
-                    Arch::join(archs, ", ")
-                ),
-            );
+            entry.exclude(format!(
+                "needs {}, and the build is for {}",
+                Arch::join(&gates.archs, " or "),
+                Arch::join(archs, ", ")
+            ));
         } else if !gates.is_census {
             // One build may serve several kinds of machine.
             entry.flags.extend(gates.archs.iter().map(|arch| format!("--arch={arch}")));
@@ -90,16 +87,6 @@ fn census(entry: &PlannedEntry, archs: Vec<Arch>) -> Result<Vec<(PlannedEntry, V
         (entry, archs)
     };
     Ok(by_name.into_iter().map(for_one).collect())
-}
-
-/// The entry keeps its name and labels, so each selection that would have run it says why it did
-/// not. It loses all that could name a target, which need not exist.
-fn exclude(entry: &mut PlannedEntry, reason: String) {
-    entry.flags = vec![format!("--excluded={reason}")];
-    entry.command = vec![entry.identity.name.clone()];
-    entry.working_directory = slashed(&entry.directory);
-    entry.properties.clear();
-    entry.needs.clear();
 }
 
 #[derive(Template)]

@@ -1,18 +1,18 @@
 //! Declarations become a [`Plan`], and templates turn the plan into files.
 
 mod added;
-mod catch_tree;
 mod categories;
+pub mod compile;
 pub mod ctest_files;
 mod files;
 mod gates;
 mod groups;
+mod lit;
 pub mod modules;
 pub mod plan;
-mod programs;
 pub mod quote;
 mod targets_file;
-mod toolchain;
+mod tree;
 pub mod variants;
 
 use anyhow::{Context, Result};
@@ -25,9 +25,7 @@ use crate::config::declarations::Declarations;
 pub fn plan(declarations: &Declarations) -> Result<Plan> {
     let mut plan = Plan::new(declarations);
     variants::plan(declarations, &mut plan)?;
-    for tree in &declarations.catch_trees {
-        catch_tree::plan(tree, &mut plan).with_context(|| tree.call.to_string())?;
-    }
+    tree::plan(declarations, &mut plan)?;
     let categories = categories::CategoryFiles::read(declarations, &mut plan)?;
     for test in &declarations.tests {
         added::plan(test, declarations, &categories, &mut plan).with_context(|| test.call.to_string())?;
@@ -47,5 +45,6 @@ pub fn write(declarations: &Declarations, plan: &Plan) -> Result<()> {
         write_if_changed(path, text)?;
     }
     ctest_files::write(declarations, plan)?;
-    targets_file::write(plan)
+    lit::write(declarations, plan)?;
+    targets_file::write(plan, lit::runner(declarations, plan)?.as_ref())
 }

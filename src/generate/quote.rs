@@ -19,6 +19,11 @@ pub fn cmake(text: &str) -> String {
     format!("[{fence}[{guard}{text}]{fence}]")
 }
 
+/// A Python string literal. JSON's escapes are a subset of Python's.
+pub fn python(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
 /// A regular expression for exactly this text, in CMake's syntax.
 pub fn anchored(text: &str) -> String {
     let escape = |c: char| ["^$.[]()|*+?\\".contains(c).then_some('\\'), Some(c)];
@@ -34,6 +39,11 @@ pub mod filters {
     #[filter_fn]
     pub fn cmake(value: impl Display, _: &dyn Values) -> Result<String> {
         Ok(super::cmake(&value.to_string()))
+    }
+
+    #[filter_fn]
+    pub fn python(value: impl Display, _: &dyn Values) -> Result<String> {
+        Ok(super::python(&value.to_string()))
     }
 
     /// Each value as an argument, after a space.

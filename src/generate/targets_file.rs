@@ -4,7 +4,8 @@ use anyhow::Result;
 use askama::Template;
 
 use super::{
-    plan::{Action, Plan, Product, ResolvedGoal},
+    lit::LitRunner,
+    plan::{Action, Plan, ResolvedGoal},
     quote::{anchored, filters, slashed},
     write_if_changed,
 };
@@ -13,6 +14,7 @@ use super::{
 #[template(path = "targets.cmake", escape = "none")]
 struct Targets<'a> {
     plan: &'a Plan,
+    shim: String,
     goals: Vec<GoalTarget<'a>>,
 }
 
@@ -25,22 +27,30 @@ struct GoalTarget<'a> {
     needs: Vec<String>,
 }
 
-pub fn write(plan: &Plan) -> Result<()> {
-    let goals = plan.resolve_goals().iter().map(|goal| goal_target(goal, plan)).collect();
-    write_if_changed(&plan.directory().join("targets.cmake"), &Targets { plan, goals }.render()?)
+pub fn write(plan: &Plan, lit: Option<&LitRunner>) -> Result<()> {
+    let goals = plan.resolve_goals().iter().map(|goal| goal_target(goal, plan, lit)).collect();
+    write_if_changed(
+        &plan.directory().join("targets.cmake"),
+        &Targets { plan, shim: slashed(&plan.shim), goals }.render()?,
+    )
 }
 
-fn goal_target<'a>(resolved: &ResolvedGoal<'a>, plan: &Plan) -> GoalTarget<'a> {
+fn goal_target<'a>(resolved: &ResolvedGoal<'a>, plan: &Plan, lit: Option<&LitRunner>) -> GoalTarget<'a> {
     let extends = plan.project_has_target(resolved.name).then_some(resolved.name);
+    let mut needs = resolved.needs();
+    let command = match (resolved.goal.action, lit) {
+        (Action::Build, _) => {
+            needs = needs.into_iter().map(|target| plan.verifiers.get(target).unwrap_or(target)).collect();
+            Vec::new()
+        }
+        (_, Some(lit)) => lit.command(resolved.goal, plan),
+        (_, None) => check_command(resolved, plan),
+    };
     GoalTarget {
         name: if extends.is_some() { format!("hth-{}", resolved.name) } else { resolved.name.into() },
         extends,
-        command: if resolved.goal.action == Action::Build {
-            Vec::new()
-        } else {
-            check_command(resolved, plan)
-        },
-        needs: resolved.needs().into_iter().cloned().collect(),
+        command,
+        needs: needs.into_iter().cloned().collect(),
     }
 }
 

@@ -21,6 +21,17 @@ pub enum Platform {
     Nvidia(Installation),
 }
 
+impl Platform {
+    /// As hip-tests spells it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Amd(_) => "amd",
+            Self::Nvidia(_) => "nvidia",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Variant {
     pub name: String,

@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     framework::{self, Files, Framework, ListedCase, Selection, log},
+    generate::compile::failure,
     model::{Entry, EntryError, Evidence},
     os::{Child, Exit, Setting, Supervisor},
 };
@@ -130,6 +131,9 @@ impl Starter<'_> {
         let mut command = self.program.command(args, more)?;
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         self.supervisor.spawn(&mut command).map_err(|error| {
+            if let Some(evidence) = failure::evidence(Path::new(command.get_program())) {
+                return Halt(EntryError::red(evidence)).into();
+            }
             let cure = if error.kind() == std::io::ErrorKind::NotFound { "; is it built?" } else { "" };
             let message = format!("cannot start {}: {error}{cure}", command.get_program().display());
             Halt(EntryError::red(Evidence::saying(message))).into()

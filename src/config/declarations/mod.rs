@@ -2,6 +2,7 @@
 
 mod added;
 mod arguments;
+mod executable;
 mod gates;
 mod group;
 mod origin;
@@ -10,11 +11,12 @@ mod run_options;
 mod tree;
 mod variant;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::PathBuf};
 
 pub use added::AddedTest;
 use anyhow::{Context, Result, bail, ensure};
 pub use arguments::{Arguments, Takes, choice_name};
+pub use executable::ExecutablePart;
 pub use gates::Gates;
 pub use group::Group;
 pub use records::{Call, Directory, Target};
@@ -31,6 +33,12 @@ pub struct Declarations {
     pub variants: Vec<DeclaredVariant>,
     pub discoveries: Vec<Discovery>,
     pub catch_trees: Vec<Tree>,
+    pub simple_trees: Vec<Tree>,
+    /// The roots of the trees that are switched off.
+    pub unused_trees: Vec<PathBuf>,
+    pub executable_parts: Vec<ExecutablePart>,
+    /// Present inside llvm-test-suite, whose lit suite then holds the entries.
+    pub llvm_test_suite: Option<Call>,
     pub tests: Vec<AddedTest>,
     pub groups: Vec<Group>,
 }
@@ -59,6 +67,10 @@ impl Declarations {
             "hip_test_variant" => self.variants.push(DeclaredVariant::parse(call)?),
             "hip_test_discover_variants" => self.discoveries.push(Discovery::parse(call)?),
             "hip_test_catch_tree" => self.catch_trees.push(Tree::parse(call)?),
+            "hip_test_simple_tree" => self.simple_trees.push(Tree::parse(call)?),
+            "unused_tree" => self.unused_trees.extend(call.arguments.first().map(|root| call.path(root))),
+            "hip_test_executable" => self.executable_parts.push(ExecutablePart::parse(call)?),
+            "llvm_test_suite" => self.llvm_test_suite = Some(call.clone()),
             "hip_test_add" => self.tests.push(AddedTest::parse(call)?),
             "hip_test_group" => self.groups.push(Group::parse(call)?),
             _ => bail!("this hth does not know that function; upgrade it"),

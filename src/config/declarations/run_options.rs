@@ -1,8 +1,8 @@
 //! The keywords that every declaration of entries takes.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     Arguments,
@@ -19,11 +19,22 @@ pub struct RunOptions {
     /// For each case.
     pub timeout: Option<Duration>,
     pub isolation: Option<Isolation>,
+    /// A Catch2 test spec.
+    pub tags: Option<String>,
+    pub disabled_lists: Vec<PathBuf>,
+    pub known_failures: Vec<PathBuf>,
 }
 
 impl RunOptions {
-    pub const KEYWORDS: &[(&str, Takes)] =
-        &[("LABELS", Many), ("ENVIRONMENT", Many), ("TIMEOUT", One), ("ISOLATION", One)];
+    pub const KEYWORDS: &[(&str, Takes)] = &[
+        ("LABELS", Many),
+        ("ENVIRONMENT", Many),
+        ("TIMEOUT", One),
+        ("ISOLATION", One),
+        ("TAGS", One),
+        ("DISABLED_TESTS", Many),
+        ("KNOWN_FAILURES", Many),
+    ];
 
     pub fn parse(arguments: &Arguments) -> Result<Self> {
         let labels = arguments.list("LABELS");
@@ -34,7 +45,17 @@ impl RunOptions {
                 "CTest would join the label {label} to the next; drop its lone bracket or last backslash"
             );
         }
+        let files = |keyword| {
+            let files = arguments.paths(keyword);
+            match files.iter().find(|file| !file.is_file()) {
+                Some(missing) => bail!("{keyword} names {}, which is missing", missing.display()),
+                None => Ok(files),
+            }
+        };
         Ok(Self {
+            tags: arguments.text("TAGS"),
+            disabled_lists: files("DISABLED_TESTS")?,
+            known_failures: files("KNOWN_FAILURES")?,
             labels,
             environment: arguments.environment()?,
             timeout: arguments.text("TIMEOUT").map(|text| seconds("TIMEOUT", &text)).transpose()?,
@@ -47,7 +68,17 @@ impl RunOptions {
         let timeout = self.timeout.map(|timeout| format!("--timeout={}", timeout.as_secs_f64()));
         let isolation = self.isolation.map(|isolation| format!("--isolation={}", choice_name(&isolation)));
         let environment = self.environment.iter().map(|assignment| format!("--env={assignment}"));
-        timeout.into_iter().chain(isolation).chain(environment).collect()
+        let tags = self.tags.iter().map(|spec| format!("--tags={spec}"));
+        let disabled = self.disabled_lists.iter().map(|file| format!("--disabled-list={}", file.display()));
+        let known = self.known_failures.iter().map(|file| format!("--known-failures={}", file.display()));
+        timeout
+            .into_iter()
+            .chain(isolation)
+            .chain(environment)
+            .chain(tags)
+            .chain(disabled)
+            .chain(known)
+            .collect()
     }
 }
 

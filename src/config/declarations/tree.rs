@@ -1,4 +1,4 @@
-//! `hip_test_catch_tree`.
+//! `hip_test_catch_tree` and `hip_test_simple_tree`.
 
 use std::path::PathBuf;
 
@@ -10,10 +10,11 @@ use super::{
     run_options::seconds,
 };
 
-/// `_hth_parse_libraries` in `detail_tree.cmake` must know each of these.
 const KEYWORDS: &[(&str, Takes)] = &[
     ("EXCLUDE_FROM_ALL", Nothing),
+    ("EXPLICIT", Nothing),
     ("LIBRARIES", Many),
+    ("DEPENDS", Many),
     ("INCLUDE_DIRECTORIES", Many),
     ("COMPILE_OPTIONS", Many),
     ("LINK_OPTIONS", Many),
@@ -25,6 +26,8 @@ pub struct Tree {
     pub call: Call,
     pub root: PathBuf,
     pub is_in_all: bool,
+    /// It holds only what `hip_test_executable` declares.
+    pub is_explicit: bool,
     pub include_directories: Vec<PathBuf>,
     pub compile_options: Vec<String>,
     pub link_options: Vec<String>,
@@ -45,14 +48,30 @@ impl Tree {
         if let (None, Some(text)) = (run.timeout, call.variable("HIP_CATCH_TEST_TIMEOUT")) {
             run.timeout = Some(seconds("HIP_CATCH_TEST_TIMEOUT", text)?);
         }
+        run.tags = call.variable("CATCH_TEST_TAGS").map(Into::into).or(run.tags);
         Ok(Self {
             call: call.clone(),
             root,
             is_in_all: !arguments.has("EXCLUDE_FROM_ALL"),
+            is_explicit: arguments.has("EXPLICIT"),
             include_directories: arguments.paths("INCLUDE_DIRECTORIES"),
             compile_options: arguments.list("COMPILE_OPTIONS"),
             link_options: arguments.list("LINK_OPTIONS"),
             run,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// CMake itself must tell where LIBRARIES ends.
+    #[test]
+    fn cmake_knows_every_keyword() {
+        let module = include_str!("../../../cmake/HipTestHierarchy/detail_tree.cmake");
+        for (keyword, _) in [KEYWORDS, RunOptions::KEYWORDS, super::super::executable::KEYWORDS].concat() {
+            assert!(module.split_whitespace().any(|word| word.trim_matches(')') == keyword), "{keyword}");
+        }
     }
 }

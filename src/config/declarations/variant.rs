@@ -17,6 +17,7 @@ const KEYWORDS: &[(&str, Takes)] = &[
     ("ARCHS", Many),
     ("COMPILE_OPTIONS", Many),
     ("LINK_OPTIONS", Many),
+    ("LIBRARIES", Many),
     ("ENVIRONMENT", Many),
 ];
 
@@ -31,6 +32,7 @@ pub struct DeclaredVariant {
     pub compiler: Option<String>,
     pub compile_options: Vec<String>,
     pub link_options: Vec<String>,
+    pub libraries: Vec<String>,
     pub environment: Vec<String>,
 }
 
@@ -51,6 +53,7 @@ impl DeclaredVariant {
             compiler: arguments.text("COMPILER"),
             compile_options: arguments.list("COMPILE_OPTIONS"),
             link_options: arguments.list("LINK_OPTIONS"),
+            libraries: arguments.list("LIBRARIES"),
             environment: arguments.environment()?,
         })
     }

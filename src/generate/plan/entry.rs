@@ -35,6 +35,16 @@ impl PlannedEntry {
             .extend(variant.declared.environment.iter().map(|assignment| format!("--env={assignment}")));
     }
 
+    /// The entry keeps its name and labels, so each selection that would have run it says why it did
+    /// not. It loses all that could name a target, which need not exist.
+    pub fn exclude(&mut self, reason: String) {
+        self.flags = vec![format!("--excluded={reason}")];
+        self.command = vec![self.identity.name.clone()];
+        self.working_directory = slashed(&self.directory);
+        self.properties.clear();
+        self.needs.clear();
+    }
+
     /// What follows `hth exec --results DIR`.
     pub fn shim_arguments(&self) -> Vec<String> {
         let Identity { name, variant, component, scope, engine, .. } = &self.identity;

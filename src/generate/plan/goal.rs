@@ -58,7 +58,10 @@ impl Plan {
                 "`check` runs the declared entries; ctest and `hth run` also run those of add_test".into(),
             );
         }
-        for (name, action) in [("hip-tests-all", Action::Build), ("check", Action::Check)] {
+        // llvm-test-suite's own `check` finds our tests through lit.
+        let is_covered = declarations.llvm_test_suite.is_some() && self.project_has_target("check");
+        let check = if is_covered { Action::Build } else { Action::Check };
+        for (name, action) in [("hip-tests-all", Action::Build), ("check", check)] {
             // GROUPS may name one of these: it holds everything anyway.
             self.target_owners.remove(name);
             self.add_goal(name, action, &[EVERY_ENTRY])?;

@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-pub use compiled::{Compiled, Product, Suite};
+pub use compiled::{Executable, SourceSettings, Suite};
 pub use entry::PlannedEntry;
 pub use goal::{Action, EVERY_ENTRY, Goal, ResolvedGoal};
 use indexmap::{IndexMap, IndexSet};
@@ -30,6 +30,10 @@ pub struct Plan {
     pub shim: PathBuf,
     pub variants: Vec<Variant>,
     pub suites: Vec<Suite>,
+    /// The sources of the suites that need settings, by path.
+    pub sources: IndexMap<String, SourceSettings>,
+    /// For each target that goes on past an error, one that then fails.
+    pub verifiers: HashMap<String, String>,
     pub entries: Vec<PlannedEntry>,
     /// Build and check targets, by name.
     pub goals: IndexMap<String, Goal>,

@@ -31,7 +31,7 @@ hip_test_add(external COMMAND tool --test-engine "A B" ARGS "$HOME" COMPONENT pr
 fn each_check_target_builds_and_runs_its_own_entries() {
     let project = Project::new(
         "NONE",
-        r#"add_custom_target(check COMMAND ${CMAKE_COMMAND} -E echo "the project's own check")
+        r#"add_custom_target(check COMMAND ${CMAKE_COMMAND} -E echo "its own check")
 hip_test_add(unit COMMAND echo loud COMPONENT lib SCOPE unit GROUPS smoke)
 hip_test_add(slow COMMAND cat made COMPONENT lib SCOPE integration LABELS unit DEPENDS maker)
 hip_test_add(other COMMAND false COMPONENT lib-extra GROUPS smoke)
@@ -48,7 +48,7 @@ add_custom_target(maker COMMAND ${CMAKE_COMMAND} -E touch made)"#,
 
     let lists = fs::read_to_string(project.source.join("CMakeLists.txt")).unwrap();
     project.write("CMakeLists.txt", &lists.replace("false", "true"));
-    project.build("check").exits(0).says("the project's own check").says("Passed: 3");
+    project.build("check").exits(0).says("its own check").says("Passed: 3");
 }
 
 #[test]

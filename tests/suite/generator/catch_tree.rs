@@ -21,7 +21,7 @@ fn lives_a_day(cmake: &str, generator: &'static str) {
     assert_eq!(both.stdout.matches("Detailed Test Summary:").count(), 1);
     let block = both.stdout.split("========================================").nth(1).unwrap();
     insta::allow_duplicates! {
-        insta::assert_snapshot!(block, @r"
+        insta::assert_snapshot!(block, @"
         Detailed Test Summary:
           Test Suites: 2
           Total Tests: 2
@@ -92,7 +92,14 @@ fn options_choose_the_sources_and_every_level_has_its_targets() {
 fn conda_catch2_v3_builds_sources_written_for_v2() {
     let project = Project::new("CXX", "hip_test_variant(host HOST)\nhip_test_catch_tree(catch)");
     project.write("catch/unit/a/old.cc", &catch_case("Old", "REQUIRE(CATCH_VERSION_MAJOR == Approx(3))"));
-    project.configure(&[&format!("-DCatch2_DIR={}", tool("frameworks/lib/cmake/Catch2").display())]).exits(0);
+    let prefix = tool("frameworks").display().to_string();
+    // conda-forge's Catch2 needs the libstdc++ beside it.
+    project
+        .configure(&[
+            &format!("-DCMAKE_PREFIX_PATH={prefix}"),
+            &format!("-DCMAKE_EXE_LINKER_FLAGS=-L{prefix}/lib -Wl,-rpath,{prefix}/lib"),
+        ])
+        .exits(0);
     project.build("check").exits(0).says("Passed: 1");
 }
 

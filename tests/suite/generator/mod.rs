@@ -4,8 +4,14 @@ mod added;
 mod bad_input;
 mod catch_tree;
 mod finding_hth;
+mod hip_tests;
+mod lit;
+mod llvm_test_suite;
 mod plain_ctest;
+mod precompiled;
 mod quickstart;
+mod simple_tree;
+mod variants;
 
 /// A Catch2 source with one case.
 fn catch_case(name: &str, body: &str) -> String {

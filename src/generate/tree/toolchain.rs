@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{
+use crate::generate::{
     plan::Suite,
     quote::slashed,
     variants::{Platform, Variant},
@@ -64,6 +64,7 @@ pub fn add_flags(variant: &Variant, compiler: &Path, suite: &mut Suite) -> Resul
     }
     suite.compile_options.extend(variant.declared.compile_options.clone());
     suite.link_options.extend(variant.declared.link_options.clone());
+    suite.libraries.extend(variant.declared.libraries.clone());
     Ok(())
 }
 

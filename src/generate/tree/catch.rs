@@ -1,0 +1,92 @@
+//! `hip_test_catch_tree`: `<category>/<subdirectory>/*.cc`, one Catch2 executable for each file.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use askama::Template;
+
+use super::{Layout, Program, program, watched};
+use crate::{
+    config::declarations::{Declarations, Tree},
+    generate::Plan,
+    model::safe_label,
+};
+
+/// Directories beside the categories that hold no tests.
+const SUPPORT: &[&str] = &["include", "hipTestMain", "external"];
+
+#[derive(Template)]
+#[template(path = "catch.hpp", escape = "none")]
+struct CatchHeader {
+    is_v3: bool,
+}
+
+pub(super) fn layout(tree: &Tree, declarations: &Declarations, plan: &mut Plan) -> Result<Layout> {
+    let root = &tree.root;
+    let mut found = watched(root, "*/*/*.cc", plan);
+    found.retain(|source| !SUPPORT.iter().any(|support| source.starts_with(root.join(support))));
+    let mut programs = program::in_tree(tree, declarations, found)?;
+    ensure!(
+        !programs.is_empty(),
+        "{} has no tests; put each source at <category>/<subdirectory>/<name>.cc, or list it in hip_test_executable",
+        root.display()
+    );
+    choose(&mut programs, tree, "CATCH_TEST_CATEGORIES", 0)?;
+    choose(&mut programs, tree, "CATCH_TEST_SUBDIRS", 1)?;
+    programs.sort_by(|a, b| a.directories.cmp(&b.directories));
+    for program in &mut programs {
+        let place: String = program.directories.iter().take(2).map(|name| format!("{name}_")).collect();
+        program.name = safe_label(&format!("catch_{place}{}", program.stem));
+        program.flags.push("--framework=catch2".into());
+    }
+
+    let mut layout = Layout {
+        kind: "catch",
+        levels: 2,
+        include_directories: vec![root.join("include")],
+        shared_sources: watched(root, "hipTestMain/*.cc", plan),
+        programs,
+        lists_directory: Some(root.join("hipTestMain/config")),
+        is_verbose: tree.call.is_on("HIP_CATCH_TEST_VERBOSE"),
+    };
+    // hip-tests has a second main there, which it builds on its own.
+    layout.shared_sources.retain(|source| !source.ends_with("standalone_main.cc"));
+    add_catch2(tree, &mut layout, plan)?;
+    Ok(layout)
+}
+
+/// Keeps the programs whose directory at `level` a list option names; an empty list keeps all.
+fn choose(programs: &mut Vec<Program>, tree: &Tree, option: &str, level: usize) -> Result<()> {
+    let wanted = tree.call.list(option);
+    let present: BTreeSet<_> =
+        programs.iter().filter_map(|program| program.directories.get(level)).cloned().collect();
+    for name in &wanted {
+        ensure!(
+            present.contains(name),
+            "{option} names {name}, which has no tests in {}; choose among {}",
+            tree.root.display(),
+            Vec::from_iter(present).join(", ")
+        );
+    }
+    programs.retain(|program| {
+        wanted.is_empty() || program.directories.get(level).is_some_and(|name| wanted.contains(name))
+    });
+    Ok(())
+}
+
+/// Makes `<catch.hpp>` and `<catch2/catch.hpp>` work with either major version, and supplies a main.
+fn add_catch2(tree: &Tree, layout: &mut Layout, plan: &mut Plan) -> Result<()> {
+    let is_v3 = tree.call.variable("CATCH2_LIBRARY_TYPE") != Some("INTERFACE_LIBRARY");
+    let directory = plan.directory().join(if is_v3 { "catch2-v3" } else { "catch2-v2" });
+    plan.files.insert(directory.join("catch.hpp"), CatchHeader { is_v3: false }.render()? + "\n");
+    if is_v3 {
+        plan.files.insert(directory.join("catch2/catch.hpp"), CatchHeader { is_v3 }.render()? + "\n");
+    }
+    if layout.shared_sources.is_empty() {
+        let main = directory.join("main.cc");
+        plan.files.insert(main.clone(), include_str!("../../../templates/catch_main.cc").into());
+        layout.shared_sources.push(main);
+    }
+    layout.include_directories.push(directory);
+    Ok(())
+}
