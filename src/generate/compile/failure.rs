@@ -25,7 +25,8 @@ fn errors(product: &Path) -> Option<String> {
 /// What the compiler or linker said, if `product` failed to build.
 pub fn evidence(product: &Path) -> Option<Evidence> {
     let errors = errors(product)?;
-    let is_error = |line: &&str| ["error", "undefined"].iter().any(|word| line.contains(word));
+    let is_error =
+        |line: &&str| ["error", "undefined", "multiple definition"].iter().any(|word| line.contains(word));
     let first = errors.lines().find(is_error).or(errors.lines().next()).unwrap_or_default();
     Some(Evidence {
         log: Some(note_for(product)),

@@ -18,6 +18,7 @@ use std::{
 use anyhow::{Context, Result};
 pub use invocation::Invocation;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 /// The savings that the generator found worth trying. None changes what a program does.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -60,7 +61,9 @@ fn compile(invocation: &Invocation, source: &Path, shortcuts_file: &Path) -> Res
 
     // Whatever goes wrong with a shortcut, the plain command has the last word.
     let mut done = None;
-    if shortcuts.host_first.contains(source) {
+    if invocation.has("-fgpu-rdc") {
+        // Relocatable device code is linked across objects, so every pass matters.
+    } else if shortcuts.host_first.contains(source) {
         done = without_device_passes(invocation)?;
     } else if let Some(includes) = shortcuts.preambles.get(source)
         && preamble::of(source).starts_with(includes)
@@ -78,14 +81,21 @@ fn compile(invocation: &Invocation, source: &Path, shortcuts_file: &Path) -> Res
 
 /// Clang embeds device code only in an object that registers a kernel or a device variable.
 fn without_device_passes(invocation: &Invocation) -> Result<Option<Output>> {
-    if !invocation.is_hip() || invocation.has("-fgpu-rdc") {
+    if !invocation.is_hip() {
         return Ok(None);
     }
-    let output = invocation.run(&["--cuda-host-only".into()])?;
+    // Without a device pass the driver gives each object the same ID, and they would not link.
+    let id =
+        format!("-cuid={}", fingerprint(&[&invocation.product().unwrap_or(Path::new("")).to_string_lossy()]));
+    let output = invocation.run(&["--cuda-host-only".into(), "-Xclang".into(), id])?;
     let object = invocation.product().and_then(|object| fs::read(object).ok());
     let is_whole =
         object.is_some_and(|bytes| memchr::memmem::find(&bytes, b"__hipRegisterFatBinary").is_none());
     Ok((output.status.success() && is_whole).then_some(output))
+}
+
+fn fingerprint(words: &[&str]) -> String {
+    Sha256::digest(words.join("\0")).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn show(output: &Output) -> io::Result<&Output> {

@@ -10,9 +10,8 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::{Invocation, depfile};
+use super::{Invocation, depfile, fingerprint};
 
 /// Clang leaves out of a precompiled header which device variables the host uses.
 const USES_DEVICE_VARIABLES: &[&str] = &["ToSymbol", "FromSymbol", "GetSymbol", "__managed__"];
@@ -40,9 +39,7 @@ struct Stamp {
 
 pub fn prepare(invocation: &Invocation, includes: &[String], directory: &Path) -> Result<Option<Ready>> {
     let text: String = includes.iter().map(|name| format!("#include {name}\n")).collect();
-    let digest =
-        Sha256::digest([&[invocation.compiler(), &text], &invocation.shared_flags()[..]].concat().join("\0"));
-    let key: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    let key = fingerprint(&[&[invocation.compiler(), &text], &invocation.shared_flags()[..]].concat());
     let header = directory.join(format!("{key}.h")).to_string_lossy().into_owned();
     // -Wp would split the path.
     if header.contains(',') {

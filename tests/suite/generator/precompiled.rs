@@ -51,14 +51,17 @@ fn for_the_host_and_each_architecture_with_hip() {
 fn kernels_in_a_precompiled_header_and_in_the_main_keep_their_device_code() {
     let project = Project::new(
         "CXX",
-        "hip_test_variant(v ROCM_PATH /usr COMPILER clang++-19 ARCHS gfx90a)\nhip_test_catch_tree(catch)",
+        "hip_test_variant(v ROCM_PATH /usr COMPILER clang++-19 ARCHS gfx90a)\nhip_test_catch_tree(catch)\n\
+         hip_test_executable(a SOURCES catch/unit/k/a.cc catch/unit/k/more.cc)",
     );
     let header = "#pragma once\n#include <hip/hip_runtime.h>\nstatic __global__ void in_header() {}\ninline void launch() { in_header<<<1, 1>>>(); }";
     project.write("catch/include/kernel.hh", header);
     let main =
         "#include <hip/hip_runtime.h>\n__global__ void in_main() {}\nvoid test();\nint main() { test(); }";
     project.write("catch/hipTestMain/main.cc", main);
-    for name in ["a", "b", "c"] {
+    project.write("catch/hipTestMain/one.cc", "int one;").write("catch/hipTestMain/two.cc", "int two;");
+    project.write("catch/unit/k/more.cc", "#include <kernel.hh>\nvoid more() { launch(); }");
+    for name in ["a", "b"] {
         project.write(&format!("catch/unit/k/{name}.cc"), "#include <kernel.hh>\nvoid test() { launch(); }");
     }
     project.configure(&[]).exits(0);
