@@ -1,5 +1,6 @@
 //! The files that users write, and the declarations that CMake records.
 
+pub mod case_list;
 pub mod categories;
 pub mod declarations;
 mod option_sets;

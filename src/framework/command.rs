@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{
     Ending, Event, Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection,
+    reference::Reference,
     skip_marker::{self, Convention},
 };
 use crate::{
@@ -16,11 +17,13 @@ use crate::{
 pub(super) struct PlainCommand {
     name: String,
     args: Vec<OsString>,
+    reference: Option<Reference>,
 }
 
 impl PlainCommand {
-    pub fn new(entry: &Entry) -> Self {
-        Self { name: entry.identity.name.clone(), args: entry.command[1..].to_vec() }
+    pub fn new(entry: &Entry) -> Result<Self> {
+        let reference = entry.expectations.reference_output.as_deref().map(Reference::read).transpose()?;
+        Ok(Self { name: entry.identity.name.clone(), args: entry.command[1..].to_vec(), reference })
     }
 }
 
@@ -33,6 +36,7 @@ impl Framework for PlainCommand {
         let run = Run {
             name: self.name.clone(),
             log: files.log.clone(),
+            reference: self.reference.clone(),
             started: Instant::now(),
             announced: false,
         };
@@ -52,8 +56,28 @@ impl Framework for PlainCommand {
 struct Run {
     name: String,
     log: PathBuf,
+    reference: Option<Reference>,
     started: Instant,
     announced: bool,
+}
+
+impl Run {
+    fn judge(&self, exit: Exit) -> io::Result<(Verdict, Option<Evidence>)> {
+        if exit == Exit::SUCCESS
+            && let Some(marker) = skip_marker::in_log(&self.log, Convention::Token)?.pop()
+        {
+            return Ok((Verdict::Skipped, Some(Evidence::saying(marker.reason))));
+        }
+        let failure = match &self.reference {
+            Some(reference) => reference.compare(&self.log, exit)?,
+            None => (exit != Exit::SUCCESS).then(|| Evidence::saying(format!("the command {exit}"))),
+        };
+        Ok(match (&failure, exit) {
+            (None, _) => (Verdict::Passed, None),
+            (_, Exit::Status(_)) => (Verdict::Failed, failure),
+            (_, Exit::Fault(_)) => (Verdict::Crashed, failure),
+        })
+    }
 }
 
 impl Follower for Run {
@@ -67,18 +91,8 @@ impl Follower for Run {
     fn finish(&mut self, exit: Option<Exit>, events: &mut Vec<Event>) -> Result<Ending> {
         let Some(exit) = exit else { return Ok(Ending::default()) };
         let seconds = self.started.elapsed().as_secs_f64();
-        let marker = if exit == Exit::SUCCESS {
-            skip_marker::in_log(&self.log, Convention::Token)?.pop()
-        } else {
-            None
-        };
-        let (verdict, message) = match (exit, marker) {
-            (_, Some(marker)) => (Verdict::Skipped, Some(marker.reason)),
-            (Exit::SUCCESS, None) => (Verdict::Passed, None),
-            (Exit::Status(_), None) => (Verdict::Failed, Some(format!("the command {exit}"))),
-            (Exit::Fault(_), None) => (Verdict::Crashed, Some(format!("the command {exit}"))),
-        };
-        let evidence = message.map(|message| Box::new(Evidence::saying(message)));
+        let (verdict, evidence) = self.judge(exit)?;
+        let evidence = evidence.map(Box::new);
         events.extend([
             Event::Returned,
             Event::Ended(CaseResult { name: self.name.clone(), verdict, seconds, evidence }),

@@ -6,6 +6,8 @@ mod detect;
 mod doctest;
 mod gtest;
 pub mod log;
+mod prefixes;
+mod reference;
 mod skip_marker;
 mod xml;
 mod xml_report;
@@ -53,11 +55,14 @@ pub const STEERING_VARIABLES: [&str; 19] = [
 /// The framework that the entry names, or else the one that its executable contains.
 pub fn for_entry(entry: &Entry, executable: &Path) -> Result<Box<dyn Framework>> {
     let args = entry.command[1..].to_vec();
-    Ok(match entry.framework.unwrap_or_else(|| detect::framework(executable)) {
+    let by_reference = entry.expectations.reference_output.as_ref().map(|_| FrameworkKind::Command);
+    Ok(match by_reference.or(entry.framework).unwrap_or_else(|| detect::framework(executable)) {
         FrameworkKind::Gtest => Box::new(gtest::Gtest::new(args)),
-        FrameworkKind::Catch2 => Box::new(catch2::Catch2::new(args, executable)),
+        FrameworkKind::Catch2 => {
+            Box::new(catch2::Catch2::new(args, entry.expectations.tags.as_deref(), executable))
+        }
         FrameworkKind::Doctest => Box::new(doctest::Doctest::new(args)),
-        FrameworkKind::Command => Box::new(command::PlainCommand::new(entry)),
+        FrameworkKind::Command => Box::new(command::PlainCommand::new(entry)?),
         FrameworkKind::Pytest | FrameworkKind::Lit => {
             bail!("this hth cannot follow that framework; use --framework command")
         }
@@ -67,6 +72,11 @@ pub fn for_entry(entry: &Entry, executable: &Path) -> Result<Box<dyn Framework>>
 pub trait Framework {
     /// The cases in the order they run, or `None` if the executable gave no listing.
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>>;
+
+    /// Lets a listing process be stopped once it has said enough. `None` while that is not known.
+    fn listing_is_ready(&self) -> fn(&Files) -> Option<bool> {
+        |_| Some(false)
+    }
 
     /// Prepares a process that runs the selected cases, or with `None` all of them.
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch>;
@@ -102,6 +112,14 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     fn names(self) -> impl Iterator<Item = &'a str> {
         self.positions.iter().map(|&position| &*self.listing[position].name)
+    }
+
+    /// How many of the first cases are `cheap` to select together, to within a factor of two.
+    fn longest_start(self, cheap: impl Fn(Self) -> bool) -> usize {
+        let mut lengths = std::iter::successors(Some(self.positions.len()), |length| Some(length / 2));
+        lengths
+            .find(|&length| length <= 1 || cheap(Self { positions: &self.positions[..length], ..self }))
+            .unwrap_or(1)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::model::{CaseResult, safe_label};
 /// Cases below this are remembered only by their mean, which keeps the file small.
 const SLOW_SECONDS: f64 = 0.01;
 /// The first case of a process often pays for the device context. Beyond this, it is just slow.
-const MOST_START_UP_IN_A_CASE: f64 = 1.0;
+const MOST_START_UP_IN_A_CASE: f64 = 0.5;
 
 /// How long an entry's processes and cases took. It guides batching, and never a verdict.
 #[derive(Default, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ struct Learnt {
 }
 
 impl History {
+    /// A device context, where nothing better is known.
+    pub const USUAL_START_UP: f64 = 0.2;
+
     /// Empty if there is none, or it is unreadable.
     pub fn load(run: &RunDir, entry: &str) -> Self {
         let path = run.results().join("history").join(format!("{:.120}.json", safe_label(entry)));
@@ -52,8 +55,10 @@ impl History {
     pub fn learn(&mut self, cases: &[CaseResult], process_seconds: Option<f64>) {
         let Some((first, rest)) = cases.split_first() else { return };
         let rest_seconds: f64 = rest.iter().map(|case| case.seconds).sum();
-        let in_first =
-            (first.seconds - rest_seconds / rest.len().max(1) as f64).clamp(0.0, MOST_START_UP_IN_A_CASE);
+        let in_first = match rest.len() {
+            0 => first.seconds.min(Self::USUAL_START_UP),
+            count => (first.seconds - rest_seconds / count as f64).clamp(0.0, MOST_START_UP_IN_A_CASE),
+        };
         if let Some(whole) = process_seconds {
             // GoogleTest rounds each time down to a millisecond, so most of what is missing is
             // start-up only when the cases are few.

@@ -152,12 +152,14 @@ impl<'a> Replay<'a> {
                 message += &format!("; it had reached {}", self.running.join(", "));
             }
             self.entry.errors.push(EntryError::unproven(message));
-            for name in std::mem::take(&mut self.running) {
-                self.case_named(name);
-            }
         } else if self.entry.shard.is_none() {
             let fault = EntryResult::engine_fault(std::slice::from_ref(&self.entry));
             self.entry.errors.extend(fault);
+        }
+        if !self.entry.errors.is_empty() {
+            for name in std::mem::take(&mut self.running) {
+                self.case_named(name);
+            }
         }
         self.entry
     }

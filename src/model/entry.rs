@@ -3,7 +3,7 @@ use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, Shard};
+use super::{Expectations, Filter, Shard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +54,14 @@ pub struct Identity {
     pub engine: Option<String>,
 }
 
+impl Identity {
+    /// The same for an entry and its siblings in other variants.
+    pub fn name_without_variant(&self) -> String {
+        let parts = self.variant.as_ref().and_then(|variant| self.name.rsplit_once(&format!("-{variant}")));
+        parts.map_or_else(|| self.name.clone(), |(before, after)| [before, after].concat())
+    }
+}
+
 /// One executable or command, and how to run it: the arguments of `hth exec`.
 #[derive(Clone, Debug, Args)]
 pub struct Entry {
@@ -86,6 +94,8 @@ pub struct Entry {
     /// A word to put before the executable, such as an emulator; may be repeated
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
     pub launcher: Vec<OsString>,
+    #[command(flatten)]
+    pub expectations: Expectations,
     /// The executable and its arguments
     #[arg(last = true, required = true, value_name = "EXE")]
     pub command: Vec<OsString>,

@@ -3,6 +3,7 @@
 mod arch;
 mod conditions;
 mod entry;
+mod expectations;
 mod filter;
 mod names;
 mod results;
@@ -12,6 +13,7 @@ mod verdict;
 pub use arch::Arch;
 pub use conditions::{Budget, Conditions, Dialect, Outcome, OutcomeMarker};
 pub use entry::{Entry, FrameworkKind, Identity, Isolation};
+pub use expectations::Expectations;
 pub use filter::Filter;
 pub use names::safe_label;
 pub use results::{CaseResult, Counts, EntryError, EntryResult, Evidence, RunResults};

@@ -3,6 +3,7 @@
 
 mod catalog;
 mod choice;
+mod lists;
 mod poisoner;
 mod policy;
 mod process;
@@ -19,6 +20,7 @@ use anyhow::Result;
 use self::{
     catalog::Catalog,
     choice::Choice,
+    lists::Lists,
     process::Roster,
     program::Program,
     recorder::Recorder,
@@ -26,6 +28,7 @@ use self::{
     session::{Halt, Session},
 };
 use crate::{
+    framework::{self, Framework},
     journal::{Journal, Manifest, RunDir},
     model::{CaseResult, Entry, EntryError, Evidence, Isolation, Verdict},
 };
@@ -34,6 +37,7 @@ use crate::{
 pub struct Shim<'a> {
     entry: Entry,
     program: Program,
+    framework: Box<dyn Framework>,
     choice: Choice,
     recorder: Recorder,
     run: &'a RunDir,
@@ -47,10 +51,25 @@ impl<'a> Shim<'a> {
                 Path::new(&entry.command[0]).file_name().unwrap_or_default().display().to_string();
         }
         let mut journal = Journal::create(run, &entry.identity, entry.shard)?;
-        match Program::new(&entry).and_then(|program| Ok((program, Choice::new(&entry, manifest)?))) {
-            Ok((program, choice)) => {
-                Ok(Self { entry, program, choice, recorder: Recorder::new(journal), run })
-            }
+        let configure = || {
+            let (program, lists) = (Program::new(&entry)?, Lists::read(&entry)?);
+            let framework = framework::for_entry(&entry, program.executable())?;
+            anyhow::Ok((
+                program,
+                framework,
+                Choice::new(&entry, manifest, lists.disabled)?,
+                lists.known_failures,
+            ))
+        };
+        match configure() {
+            Ok((program, framework, choice, known_failures)) => Ok(Self {
+                entry,
+                program,
+                framework,
+                choice,
+                recorder: Recorder::new(journal, known_failures),
+                run,
+            }),
             Err(error) => {
                 journal.error(EntryError::red(Evidence::saying(format!("{error:#}"))))?;
                 journal.finish().and(Err(error))
@@ -61,7 +80,7 @@ impl<'a> Shim<'a> {
     /// Returns the path of the journal. An error means that results could not be written.
     pub fn run(mut self) -> Result<PathBuf> {
         self.program.ignored_variables().try_for_each(|note| self.recorder.journal.note(note))?;
-        let mut session = Session::new(&self.entry, &self.program, self.recorder)?;
+        let mut session = Session::new(&self.entry, &self.program, self.framework, self.recorder)?;
         if let Err(error) = run_cases(&mut session, &self.choice, self.run) {
             let Halt(error) = error.downcast()?;
             session.recorder.error(error)?;

@@ -16,7 +16,7 @@ use super::{
     recorder::Recorder,
 };
 use crate::{
-    framework::{self, Files, Framework, ListedCase, Selection, log},
+    framework::{Files, Framework, ListedCase, Selection, log},
     generate::compile::failure,
     model::{Entry, EntryError, Evidence},
     os::{Child, Exit, Setting, Supervisor},
@@ -48,18 +48,22 @@ struct Starter<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(entry: &'a Entry, program: &'a Program, recorder: Recorder) -> Result<Self> {
+    pub fn new(
+        entry: &'a Entry,
+        program: &'a Program,
+        framework: Box<dyn Framework>,
+        recorder: Recorder,
+    ) -> Result<Self> {
         let starter = Starter { program, supervisor: Supervisor::start()? };
-        let framework = framework::for_entry(entry, program.executable())?;
         Ok(Self { entry, framework, recorder, limits: Limits::new(entry.timeout), starter })
     }
 
     pub fn list(&mut self) -> Result<Vec<ListedCase>> {
         let files = Files { log: self.recorder.journal.path().with_extension("list.log") };
-        let mut last = None;
+        let (mut last, is_ready) = (None, self.framework.listing_is_ready());
         let listing = self.framework.list(&files, &mut |args| {
             let mut child = self.starter.spawn(&args, &[], &files.log)?;
-            let exit = self.starter.wait(&mut child, self.limits.outside_cases)?;
+            let exit = self.starter.wait(&mut child, self.limits.outside_cases, || is_ready(&files))?;
             last = Some((args, exit));
             Ok(exit.unwrap_or(Exit::Status(-1)))
         })?;
@@ -140,15 +144,25 @@ impl Starter<'_> {
         })
     }
 
-    /// `None` if the time ran out.
-    fn wait(&self, child: &mut Child, limit: Duration) -> Result<Option<Exit>> {
-        let started = Instant::now();
+    /// Waits for the end, or until `is_ready` first answers and says yes. `None` if the time ran out.
+    fn wait(
+        &self,
+        child: &mut Child,
+        limit: Duration,
+        is_ready: impl Fn() -> Option<bool>,
+    ) -> Result<Option<Exit>> {
+        let (started, mut answer) = (Instant::now(), None);
         while started.elapsed() < limit {
             self.check_interruption()?;
             if let Some(exit) = child.try_wait()? {
                 return Ok(Some(exit));
             }
-            self.supervisor.pause(Duration::from_millis(10));
+            answer = answer.or_else(&is_ready);
+            if answer == Some(true) {
+                return Ok(Some(Exit::SUCCESS));
+            }
+            self.supervisor
+                .pause((started.elapsed() / 16).clamp(Duration::from_micros(250), Duration::from_millis(20)));
         }
         Ok(None)
     }

@@ -6,7 +6,7 @@ use super::catalog::Catalog;
 use crate::journal::History;
 
 /// What is assumed of an entry that has no history: a device context, and a small kernel.
-const GUESSED_START_UP: f64 = 0.2;
+const GUESSED_START_UP: f64 = History::USUAL_START_UP;
 const GUESSED_CASE: f64 = 0.001;
 
 pub(super) enum Spread {

@@ -3,4 +3,5 @@
 
 mod generator;
 mod shared_data;
+mod shim;
 mod support;

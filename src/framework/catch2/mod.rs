@@ -12,6 +12,7 @@ use anyhow::Result;
 
 use super::{
     Files, Framework, Launch, ListedCase, RunToEnd, Selection, detect, log,
+    prefixes::Prefixes,
     skip_marker::Convention,
     words,
     xml::{GrowingXml, Node},
@@ -27,12 +28,13 @@ pub(super) struct Catch2 {
     options: Vec<OsString>,
     /// The entry's own selection. It shapes the listing, and then gives way to ours.
     specs: Vec<OsString>,
-    prefixes: Option<spec::Prefixes>,
+    prefixes: Option<Prefixes>,
 }
 
 impl Catch2 {
-    pub fn new(args: Vec<OsString>, executable: &Path) -> Self {
-        let (options, specs) = spec::split_args(args);
+    pub fn new(args: Vec<OsString>, tags: Option<&str>, executable: &Path) -> Self {
+        let (options, mut specs) = spec::split_args(args);
+        specs.extend(tags.map(OsString::from));
         Self { executable: executable.to_owned(), options, specs, prefixes: None }
     }
 
@@ -62,7 +64,9 @@ impl Catch2 {
 
     fn patterns(&self, selection: Selection) -> Vec<String> {
         match &self.prefixes {
-            Some(prefixes) if selection.positions.len() > 16 => prefixes.cover(selection.positions),
+            Some(prefixes) if selection.positions.len() > 16 => {
+                prefixes.cover(selection.positions).iter().map(spec::for_group).collect()
+            }
             _ => selection.names().map(spec::exactly).collect(),
         }
     }
@@ -75,7 +79,10 @@ impl Framework for Catch2 {
             if self.is_v2(files, run)? { list_v2(args, files, run)? } else { list_v3(args, files, run)? };
         let Some(names) = names else { return Ok(None) };
         // A prefix could match cases that the entry's own selection hides from the listing.
-        self.prefixes = self.specs.is_empty().then(|| spec::Prefixes::new(&names));
+        self.prefixes = self
+            .specs
+            .is_empty()
+            .then(|| Prefixes::new(names.iter().map(|name| name.trim().to_ascii_lowercase().into())));
         Ok(Some(names.iter().map(|name| ListedCase { name: name.trim().into(), disabled: false }).collect()))
     }
 
@@ -98,14 +105,8 @@ impl Framework for Catch2 {
         self.args(&[self.patterns(selection).join(",").into()], selection.attempt)
     }
 
-    fn capacity(&self, mut selection: Selection) -> usize {
-        if self.prefixes.is_none() {
-            return selection.positions.len().min(MOST_PATTERNS);
-        }
-        while selection.positions.len() > MOST_PATTERNS && self.patterns(selection).len() > MOST_PATTERNS {
-            selection.positions = &selection.positions[..MOST_PATTERNS.max(selection.positions.len() / 2)];
-        }
-        selection.positions.len()
+    fn capacity(&self, selection: Selection) -> usize {
+        selection.longest_start(|start| self.patterns(start).len() <= MOST_PATTERNS)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use crate::framework::prefixes::Group;
+
 /// Catch2's options that take no value, in v2 or v3.
 const SWITCHES: [&str; 17] = [
     "-s",
@@ -68,55 +70,15 @@ fn quoted(text: &str, suffix: &str) -> String {
     }
 }
 
-/// Selects many cases with few patterns, by the prefixes that only they have.
-pub(super) struct Prefixes {
-    /// Each name as Catch2 compares it, with its place in the listing.
-    sorted: Vec<(String, usize)>,
-}
-
-impl Prefixes {
-    pub fn new(names: &[String]) -> Self {
-        let mut sorted: Vec<_> = names.iter().map(|name| name.trim().to_ascii_lowercase()).zip(0..).collect();
-        sorted.sort_unstable();
-        Self { sorted }
-    }
-
-    pub fn cover(&self, positions: &[usize]) -> Vec<String> {
-        let pattern = |(text, whole): (&str, bool)| match whole || text.contains(['\n', '\r']) {
-            true => exactly(text),
-            false => quoted(text, "*") + "~[.]", // a wildcard also matches hidden cases
-        };
-        self.shortest(positions).into_iter().map(pattern).collect()
-    }
-
-    /// Each item is a prefix, or with `true` a whole name that also starts another's.
-    fn shortest(&self, positions: &[usize]) -> Vec<(&str, bool)> {
-        let mut wanted = vec![false; self.sorted.len()];
-        positions.iter().for_each(|&position| wanted[position] = true);
-        let (mut found, mut start) = (Vec::new(), 0);
-        for run in self.sorted.chunk_by(|a, b| wanted[a.1] == wanted[b.1]) {
-            // Of all unwanted names, these two share the most with any name of the run.
-            let neighbours = [self.sorted[..start].last(), self.sorted.get(start + run.len())];
-            start += run.len();
-            for (name, _) in run.iter().filter(|(_, position)| wanted[*position]) {
-                let shared = |(other, _): &(String, usize)| {
-                    name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()
-                };
-                let length = neighbours.into_iter().flatten().map(shared).max().unwrap_or(0) + 1;
-                let item = (&name[..name.ceil_char_boundary(length)], length > name.len());
-                if found.last() != Some(&item) {
-                    found.push(item);
-                }
-            }
-        }
-        found
+pub(super) fn for_group(group: &Group) -> String {
+    match group.prefix.filter(|prefix| !prefix.contains(['\n', '\r'])) {
+        Some(prefix) => quoted(prefix, "*") + "~[.]", // a wildcard also matches hidden cases
+        None => exactly(group.names[0]),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
 
     #[test]
@@ -125,21 +87,5 @@ mod tests {
         let (options, specs) = split_args(args.map(Into::into).collect());
         assert_eq!(options, ["-I", "5", "-s", "--rng-seed=3", "-P"]);
         assert_eq!(specs, ["[a],[b]", "Unit_*", "-f", "list", "~[slow]"]);
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn prefixes_select_exactly_the_wanted(cases in prop::collection::btree_map("[abéè]{1,5}", any::<bool>(), 1..60)) {
-            let names: Vec<_> = cases.keys().rev().cloned().collect();
-            let wanted: Vec<_> = (0..names.len()).filter(|&at| cases[&names[at]]).collect();
-            let prefixes = Prefixes::new(&names);
-            let found = prefixes.shortest(&wanted);
-            for name in &names {
-                let selected = found.iter().any(|&(text, whole)| if whole { name == text } else { name.starts_with(text) });
-                prop_assert_eq!(selected, cases[name], "{}", name);
-            }
-        }
     }
 }

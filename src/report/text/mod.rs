@@ -2,6 +2,7 @@
 
 mod block;
 mod details;
+mod variants;
 
 use std::{
     borrow::Cow,
@@ -13,6 +14,7 @@ use crate::model::{EntryResult, RunResults, Verdict};
 pub fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
     details::write(out, &results.entries)?;
     super::engines::write(out, results)?;
+    variants::write(out, results)?;
     block::write(out, results)
 }
 

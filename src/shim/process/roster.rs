@@ -31,7 +31,7 @@ impl Roster {
     }
 
     /// The name under which the next case called `name` is recorded. `None` for a stranger: a
-    /// listed case that runs only because the selection could not leave it out.
+    /// case that runs only because the selection could not leave it out.
     pub fn identify(&mut self, name: String) -> Option<String> {
         let occurrence = self.occurrences.entry(self.hasher.hash_one(&name)).or_default();
         loop {
@@ -44,6 +44,7 @@ impl Roster {
                         return None;
                     }
                 }
+                None if *occurrence == 1 => return None,
                 _ => return Some(candidate),
             }
         }

@@ -1,5 +1,6 @@
 //! What the tests share: the tools, running a command, and reading results.
 
+pub mod conformance;
 mod project;
 
 use std::{
