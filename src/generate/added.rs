@@ -134,10 +134,21 @@ fn place(test: &AddedTest, entry: &mut PlannedEntry, plan: &mut Plan) -> Result<
     }
     entry.labels.extend(component_labels.into_iter().chain(test.scope.clone()).chain(test.groups.clone()));
     entry.labels.extend(test.engine.as_deref().map(safe_label).into_iter().chain(test.run.labels.clone()));
+    entry.labels.extend(scope_labels(test.scope.as_deref()).iter().map(|&label| label.into()));
     let identity = &mut entry.identity;
     (identity.component, identity.scope) = (test.component.clone(), test.scope.clone());
     identity.engine = test.engine.clone();
     Ok(())
+}
+
+/// The labels that the CI of ROCm's libraries selects by.
+fn scope_labels(scope: Option<&str>) -> &'static [&'static str] {
+    match scope {
+        Some("unit") => &["unit_test"],
+        Some("integration") => &["integration_test"],
+        Some("external-integration") => &["integration_test", "external_integration_test", "slow"],
+        _ => &[],
+    }
 }
 
 /// The project builds the executable once, so it belongs to a variant only where that is plain.

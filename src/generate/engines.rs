@@ -32,7 +32,9 @@ pub fn check(declarations: &Declarations, plan: &mut Plan) -> Result<()> {
     }
     for (label, (id, _)) in engines {
         let finder = memmem::Finder::new(&label);
-        let foreign = owners.iter().filter(|(other, owner)| finder.find(other.as_bytes()).is_some() && **owner != Some(id));
+        let foreign = owners
+            .iter()
+            .filter(|(other, owner)| finder.find(other.as_bytes()).is_some() && **owner != Some(id));
         plan.notes.extend(foreign.map(|(other, _)| *other).min().map(|other| {
             let cure = if other == label { String::new() } else { format!("-L '{}' or ", anchored(&label)) };
             format!("`ctest -L {label}` also selects other entries, by the label {other}; use {cure}`hth run --engine`")

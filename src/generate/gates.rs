@@ -62,7 +62,7 @@ pub fn apply(test: &AddedTest, mut entry: PlannedEntry, variants: &[Variant]) ->
             ));
         } else if !gates.is_census {
             // One build may serve several kinds of machine.
-            entry.flags.extend(gates.archs.iter().map(|arch| format!("--arch={arch}")));
+            entry.flags.extend(gates.archs.iter().map(|arch| format!("--only-on={arch}")));
         }
     }
     Ok(entries.into_iter().map(|(entry, _)| entry).collect())

@@ -4,6 +4,7 @@ mod added;
 mod categories;
 pub mod compile;
 pub mod ctest_files;
+mod engines;
 mod files;
 mod gates;
 mod groups;
@@ -30,6 +31,7 @@ pub fn plan(declarations: &Declarations) -> Result<Plan> {
     for test in &declarations.tests {
         added::plan(test, declarations, &categories, &mut plan).with_context(|| test.call.to_string())?;
     }
+    engines::check(declarations, &mut plan)?;
     gates::leave_unbuilt(declarations, &mut plan)?;
     for group in &declarations.groups {
         groups::plan(group, &mut plan).with_context(|| group.call.to_string())?;
