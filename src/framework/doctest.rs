@@ -108,8 +108,10 @@ impl Framework for Doctest {
     fn capacity(&self, selection: Selection) -> usize {
         let mut bytes = 0;
         let by_name = selection.names().take_while(|name| {
-            bytes += name.len() + 1;
-            bytes <= MOST_NAME_BYTES
+            // Each of these is escaped for doctest, for the command line, or for both.
+            bytes += name.len() + 1 + 3 * name.matches(['\\', ',', '"']).count();
+            // On Windows, `argv` is not in UTF-8.
+            bytes <= MOST_NAME_BYTES && (name.is_ascii() || !crate::os::IS_WINDOWS)
         });
         let consecutive = self.consecutive(selection.positions);
         let by_range = self.range(&selection.positions[..consecutive]).map_or(1, |_| consecutive);

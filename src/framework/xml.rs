@@ -98,6 +98,7 @@ fn scan(input: &[u8], mut visit: impl FnMut(Node)) -> usize {
     let mut rest = input;
     loop {
         let length = match rest {
+            [b'<', b'!', b'[', ..] => memchr::memmem::find(rest, b"]]>").map(|end| end + 3),
             [b'<', b'!', ..] => memchr::memmem::find(rest, b"-->").map(|end| end + 3),
             [b'<', inside @ ..] => ElementParser::default().feed(inside).map(|end| {
                 visit_tag(&String::from_utf8_lossy(&inside[..end]), &mut visit);

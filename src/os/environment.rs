@@ -28,3 +28,8 @@ impl Setting {
         Ok(())
     }
 }
+
+/// On Windows the names of variables ignore case.
+pub fn same_variable(a: &str, b: &str) -> bool {
+    if super::IS_WINDOWS { a.eq_ignore_ascii_case(b) } else { a == b }
+}

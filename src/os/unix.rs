@@ -123,6 +123,26 @@ impl Child {
         Ok(self.exit)
     }
 
+    /// What the last `try_wait` found.
+    pub fn exit(&self) -> Option<Exit> {
+        self.exit
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// The IDs of the process and of the descendants that main threads have started.
+    pub fn family(&self) -> Vec<u32> {
+        const MOST: usize = 256;
+        let (mut family, mut visited) = (vec![self.id()], 0);
+        while let Some(&parent) = family.get(visited).filter(|_| family.len() < MOST) {
+            family.extend(children_of(parent).into_iter().map(|child| child as u32));
+            visited += 1;
+        }
+        family
+    }
+
     pub fn kill(&mut self) {
         if self.exit.is_none() {
             // SAFETY: plain integers. The group is the one that this child was started in.
@@ -147,7 +167,11 @@ extern "C" fn note_signal(signal: c_int) {
 }
 
 fn children() -> Vec<pid_t> {
-    let list = fs::read_to_string(format!("/proc/self/task/{}/children", process::id())).unwrap_or_default();
+    children_of(process::id())
+}
+
+fn children_of(parent: u32) -> Vec<pid_t> {
+    let list = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).unwrap_or_default();
     list.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 

@@ -8,18 +8,18 @@ use crate::framework::{
     skip_marker::{Convention, Scanner},
 };
 
-const RUN: &str = "[ RUN      ] ";
-const FAILED: &str = "[  FAILED  ] ";
-const SKIPPED: &str = "[  SKIPPED ] ";
+pub(super) const RUN: &str = "[ RUN      ] ";
+pub(super) const FAILED: &str = "[  FAILED  ] ";
+pub(super) const SKIPPED: &str = "[  SKIPPED ] ";
 
 /// What follows `mark`, which is not at the start of its line after output without a newline.
-fn after<'a>(line: &'a [u8], mark: &str) -> Option<&'a [u8]> {
+pub(super) fn after<'a>(line: &'a [u8], mark: &str) -> Option<&'a [u8]> {
     let start = memchr::memchr_iter(b'[', line).find(|&at| line[at..].starts_with(mark.as_bytes()))?;
     Some(&line[start + mark.len()..])
 }
 
 /// The case that a closing line names: `Suite.Name, where GetParam() = 4 (0 ms)`.
-fn closed_case(line: &[u8], mark: &str) -> Option<String> {
+pub(super) fn closed_case(line: &[u8], mark: &str) -> Option<String> {
     let rest = String::from_utf8_lossy(after(line, mark)?);
     let timed = || rest.rsplit_once(" (").filter(|(_, time)| time.ends_with(" ms)"));
     Some(rest.split_once(", where ").or_else(timed).map_or(&*rest, |(name, _)| name).to_owned())

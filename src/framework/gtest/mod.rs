@@ -1,8 +1,13 @@
-//! GoogleTest: listed as XML, selected by a flag file, followed through its result stream.
+//! GoogleTest: listed as XML, selected by a flag file, followed through its result stream
+//! where it has one.
 
 mod console;
+mod final_report;
+mod lines;
 mod socket;
 mod stream;
+mod streamless;
+mod transcript;
 
 use std::{collections::HashSet, ffi::OsString, fs};
 
@@ -10,10 +15,13 @@ use anyhow::Result;
 use wildmatch::WildMatch;
 
 use super::{
-    Files, Framework, Launch, ListedCase, RunToEnd, Selection, option_with_path, words,
+    Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection, option_with_path, words,
     xml::{GrowingXml, Node},
 };
-use crate::os::Setting;
+use crate::{
+    model::Evidence,
+    os::{IS_WINDOWS, Setting},
+};
 
 /// A filter cannot escape these, so each becomes `?`.
 const SPECIAL: [char; 5] = [':', '*', '?', '-', '\n'];
@@ -57,19 +65,25 @@ impl Framework for Gtest {
     }
 
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch> {
-        let follower = socket::Socket::listen(&files.log)?;
         let mut args = self.args.clone();
-        args.extend(words([
-            "--gtest_color=no",
-            &format!("--gtest_stream_result_to={}", follower.address()?),
-        ]));
+        args.push("--gtest_color=no".into());
+        // A variable, because before 1.11 the flag would be unknown and nothing would run.
+        let mut environment = vec![Setting::Set("GTEST_FAIL_FAST".into(), "1".into())];
+        let follower: Box<dyn Follower> = if IS_WINDOWS {
+            let follower = streamless::Streamless::new(files, selection);
+            args.push(follower.flag());
+            environment.push(follower.setting());
+            Box::new(follower)
+        } else {
+            let follower = socket::Socket::listen(&files.log)?;
+            args.push(format!("--gtest_stream_result_to={}", follower.address()?).into());
+            Box::new(follower)
+        };
         if let Some(selection) = selection {
             fs::write(files.selection(), filter_flag(selection))?;
             args.push(option_with_path("--gtest_flagfile=", &files.selection()));
         }
-        // A variable, because before 1.11 the flag would be unknown and nothing would run.
-        let environment = vec![Setting::Set("GTEST_FAIL_FAST".into(), "1".into())];
-        Ok(Launch { args, environment, follower: Box::new(follower), runs_namesakes: true })
+        Ok(Launch { args, environment, follower, runs_namesakes: true })
     }
 
     fn args_to_reproduce(&self, selection: Selection) -> Vec<OsString> {
@@ -81,6 +95,12 @@ impl Framework for Gtest {
         let mut wild = selection.names().enumerate().filter(|(_, name)| name.contains(SPECIAL));
         wild.nth(MOST_WILDCARDS).map_or(selection.positions.len(), |(at, _)| at)
     }
+}
+
+/// A failure outside any case, with what was said there.
+fn fault(place: &str, said: Option<Evidence>) -> Evidence {
+    let said = said.unwrap_or_default();
+    Evidence { message: format!("{place} failed\n{}", said.message), ..said }
 }
 
 fn filter_flag(selection: Selection) -> String {

@@ -1,7 +1,7 @@
 //! Receives GoogleTest's result stream on the loopback interface.
 
 use std::{
-    io::{self, ErrorKind, Read},
+    io::{self, ErrorKind},
     net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     path::{Path, PathBuf},
     time::Duration,
@@ -9,15 +9,11 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::{console, stream::Stream};
+use super::{console, lines::Lines, stream::Stream};
 use crate::{
     framework::{Ending, Event, Follower},
     os::Exit,
 };
-
-const READ_BYTES: u64 = 1 << 16;
-/// The rest of a longer line, which can only be a failure message, is dropped.
-const MOST_LINE_BYTES: usize = 1 << 20;
 
 pub(super) struct Socket {
     listener: TcpListener,
@@ -25,7 +21,7 @@ pub(super) struct Socket {
     own: Option<TcpStream>,
     /// The children of death tests connect too. If they could not, they would die, and so pass.
     others: Vec<TcpStream>,
-    unread: Vec<u8>,
+    lines: Lines,
     stream: Stream,
     log: PathBuf,
 }
@@ -39,7 +35,7 @@ impl Socket {
             listener,
             own: None,
             others: Vec::new(),
-            unread: Vec::new(),
+            lines: Lines::default(),
             stream: Stream::new(log),
             log: log.to_owned(),
         })
@@ -51,19 +47,7 @@ impl Socket {
 
     fn read_own(&mut self, events: &mut Vec<Event>) -> io::Result<bool> {
         let Some(own) = &self.own else { return Ok(false) };
-        let before = self.unread.len();
-        self.unread.reserve(READ_BYTES as usize);
-        // An error is "nothing yet", or a reset by a process that has died.
-        let _ = own.take(READ_BYTES).read_to_end(&mut self.unread);
-        let grew = self.unread.len() > before;
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', &self.unread[before..]).map(|end| before + end) {
-            self.stream.line(&String::from_utf8_lossy(&self.unread[start..end]), events)?;
-            start = end + 1;
-        }
-        self.unread.drain(..start);
-        self.unread.truncate(MOST_LINE_BYTES);
-        Ok(grew)
+        self.lines.read_some(own, |line| self.stream.line(&String::from_utf8_lossy(line), events))
     }
 }
 

@@ -1,0 +1,109 @@
+//! Follows GoogleTest on Windows, where it has no result stream: the console shows which case is
+//! running, and the final report gives the verdicts.
+
+use std::{
+    ffi::OsString,
+    fs::{self, File},
+    io,
+    path::PathBuf,
+};
+
+use anyhow::Result;
+
+use super::{console, final_report::FinalReport, lines::Lines, transcript::Transcript};
+use crate::{
+    framework::{Ending, Event, Files, Follower, Selection, option_with_path},
+    os::{Exit, Setting},
+};
+
+pub(super) struct Streamless {
+    log: PathBuf,
+    report: PathBuf,
+    /// GoogleTest keeps this file for as long as it runs cases, so a crash leaves it behind.
+    busy_file: PathBuf,
+    output: Option<File>,
+    lines: Lines,
+    transcript: Transcript,
+    /// The one case selected, until it is announced without the console's help.
+    only_case: Option<String>,
+    is_unaided: bool,
+    report_seen: bool,
+}
+
+impl Streamless {
+    pub fn new(files: &Files, selection: Option<Selection>) -> Self {
+        let alone = selection.filter(|selection| selection.positions.len() == 1);
+        Self {
+            log: files.log.clone(),
+            report: files.report(),
+            busy_file: files.report().with_extension("busy"),
+            output: None,
+            lines: Lines::default(),
+            transcript: Transcript::default(),
+            only_case: alone.and_then(|selection| selection.names().next().map(Into::into)),
+            is_unaided: false,
+            report_seen: false,
+        }
+    }
+
+    pub fn flag(&self) -> OsString {
+        option_with_path("--gtest_output=xml:", &self.report)
+    }
+
+    pub fn setting(&self) -> Setting {
+        Setting::Set("TEST_PREMATURE_EXIT_FILE".into(), self.busy_file.clone().into())
+    }
+}
+
+impl Follower for Streamless {
+    fn poll(&mut self, events: &mut Vec<Event>) -> io::Result<bool> {
+        let output = match &mut self.output {
+            Some(output) => output,
+            absent => absent.insert(File::open(&self.log)?),
+        };
+        let grew = self.lines.read_some(output, |line| {
+            self.transcript.line(line.strip_suffix(b"\r").unwrap_or(line), events);
+            Ok(())
+        })?;
+        if self.transcript.has_spoken && std::mem::take(&mut self.is_unaided) {
+            events.insert(0, Event::Returned);
+        }
+        if grew || self.report_seen {
+            return Ok(grew);
+        }
+        if self.report.exists() {
+            self.report_seen = true;
+            events.push(Event::Returned);
+        } else if let Some(name) =
+            self.only_case.take_if(|_| !self.transcript.has_spoken && self.busy_file.exists())
+        {
+            self.is_unaided = true;
+            events.push(Event::Started(name));
+        }
+        Ok(false)
+    }
+
+    fn finish(&mut self, exit: Option<Exit>, events: &mut Vec<Event>) -> Result<Ending> {
+        let ending = match FinalReport::read(self.report.clone())? {
+            Some(report) => {
+                report.conclude(&self.transcript.broken_suites, exit == Some(Exit::SUCCESS), events)
+            }
+            None => {
+                let broken_prefix = self.transcript.suite_in_set_up().map(|suite| format!("{suite}."));
+                events.extend(self.transcript.take_finished().into_iter().map(Event::Ended));
+                Ending { broken_prefix, ..Ending::default() }
+            }
+        };
+        Ok(Ending { skip_markers: console::overview(&self.log)?.skip_markers, ..ending })
+    }
+
+    fn output_of(&self, name: &str) -> io::Result<Option<String>> {
+        console::output_of(&self.log, name)
+    }
+}
+
+impl Drop for Streamless {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.busy_file); // it is there only after a crash
+    }
+}

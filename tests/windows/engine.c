@@ -1,0 +1,3 @@
+int kernel(void);
+
+int engine(void) { return kernel(); }

@@ -1,0 +1,3 @@
+int engine(void);
+
+int main(void) { return engine(); }
