@@ -35,6 +35,7 @@ impl AfterCtest {
             return Ok(Status::Green);
         }
         let results = journal::read_run(&run)?;
+        run.set_open(false);
         report::print(Format::Text, &results)?;
         let others_ran = tests_run.is_some_and(|count| count > results.entries.len());
         if results.status() == Status::Unproven && !others_ran {

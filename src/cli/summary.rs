@@ -4,40 +4,31 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::{
-    journal::{self, RunDir},
-    model::{EntryError, EntryResult, RunResults, Status},
+    journal,
+    model::Status,
     report::{self, Format},
 };
 
 /// Report the latest run of results directories or trees; several are merged
 #[derive(Args)]
 pub struct Summary {
-    /// A results directory, or a build or install tree
+    /// A results directory, one run in it, or a build or install tree
     #[arg(value_name = "DIR", required = true)]
     directories: Vec<PathBuf>,
     /// The layout of the report
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Show what has changed since the results in DIR; repeat it for each shard of the baseline
+    #[arg(long = "baseline", value_name = "DIR")]
+    baselines: Vec<PathBuf>,
 }
 
 impl Summary {
     pub fn run(self) -> Result<Status> {
-        let mut runs = Vec::new();
-        for directory in &self.directories {
-            runs.push(match RunDir::latest(directory)? {
-                Some(run) => journal::read_run(&run)?,
-                None => {
-                    let mut absent = EntryResult::default();
-                    absent.identity.name = directory.display().to_string();
-                    absent.errors.push(EntryError::unproven(
-                        "no results here: run the tests first, or name their results directory",
-                    ));
-                    RunResults { entries: vec![absent] }
-                }
-            });
-        }
-        let results = journal::merge(runs);
-        report::print(self.format, &results)?;
+        let results = journal::gather(&self.directories)?;
+        let has_baseline = !self.baselines.is_empty();
+        let baseline = has_baseline.then(|| journal::gather_baseline(&self.baselines, &self.directories));
+        report::print_against(baseline.transpose()?.as_ref(), self.format, &results)?;
         Ok(results.status())
     }
 }

@@ -1,13 +1,16 @@
 //! Results and timing history on disk. `docs/results.md` describes the layout.
 
+mod gather;
 mod history;
 mod manifest;
 mod merge;
+mod prune;
 mod read;
 mod record;
 mod run_dir;
 mod write;
 
+pub use gather::{gather, gather_baseline};
 pub use history::History;
 pub use manifest::Manifest;
 pub use merge::merge;

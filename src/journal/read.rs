@@ -116,6 +116,7 @@ impl<'a> Replay<'a> {
                 self.entry.errors.push(error);
             }
             Record::Note(note) => self.entry.notes.push(note),
+            Record::Gpus(gpus) => self.entry.gpus = gpus,
             Record::Excluded(reason) => self.entry.excluded = Some(reason),
             Record::End { seconds } => (self.entry.seconds, self.ended) = (seconds, true),
         }

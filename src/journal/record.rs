@@ -28,6 +28,7 @@ pub(super) enum Record<'a> {
     Log(PathBuf),
     Error(EntryError),
     Note(String),
+    Gpus(Vec<String>),
     Excluded(String),
     End {
         seconds: f64,

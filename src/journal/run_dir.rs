@@ -1,10 +1,13 @@
 use std::{
     fs::{self, File},
-    io::{ErrorKind, Write},
+    io::{self, ErrorKind, Read},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result};
+
+use super::prune;
 
 /// Names the run that a shim joins: an ID, or the absolute path of a run's directory.
 pub const RUN_VARIABLE: &str = "HTH_RUN";
@@ -16,29 +19,36 @@ const ORDER_FILE: &str = "runs.txt";
 
 /// `<results>/runs/<id>`: the journals and logs of one run.
 #[derive(Clone, Debug)]
-pub struct RunDir(PathBuf);
+pub struct RunDir {
+    path: PathBuf,
+    /// Keeps a run that this process writes from being pruned.
+    _hold: Option<Arc<File>>,
+}
 
 impl RunDir {
     pub fn create(results: &Path) -> Result<Self> {
         let now = jiff::Timestamp::now();
-        Self::join(results, format!("{}-{}", now.strftime("%Y%m%dT%H%M%S%.6fZ"), std::process::id()))
+        let run =
+            Self::join(results, format!("{}-{}", now.strftime("%Y%m%dT%H%M%S%.6fZ"), std::process::id()))?;
+        run.set_open(false);
+        Ok(run)
     }
 
     /// Opens a run that several shims share; the first to arrive creates it.
     pub fn join(results: &Path, run: impl AsRef<Path>) -> Result<Self> {
         let run = Self::at(results, run)?;
-        run.make().with_context(|| {
+        let hold = run.make(prune::runs_to_keep()?).with_context(|| {
             format!(
                 "cannot write results to {}; name another directory with --results",
                 run.results().display()
             )
         })?;
-        Ok(run)
+        Ok(Self { _hold: Some(Arc::new(hold)), ..run })
     }
 
     /// Names a run, which need not exist. `run` is a value of [`RUN_VARIABLE`].
     pub fn at(results: &Path, run: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self(std::path::absolute(results.join("runs").join(run))?))
+        Ok(Self { path: std::path::absolute(results.join("runs").join(run))?, _hold: None })
     }
 
     /// The run that started last in a results directory or a tree.
@@ -46,36 +56,54 @@ impl RunDir {
         Ok(Self::all(directory)?.pop())
     }
 
-    /// The runs of a results directory or a tree, oldest first.
+    /// The runs of a results directory or a tree, oldest first; or the run that `directory` is.
     pub fn all(directory: &Path) -> Result<Vec<Self>> {
         let candidates = [directory.to_owned(), directory.join(TREE_RESULTS)];
         let Some(results) = candidates.iter().find(|results| results.join(ORDER_FILE).exists()) else {
-            return Ok(Vec::new());
+            let is_run = directory.join(prune::LOCK_FILE).is_file();
+            return is_run
+                .then(|| Self::at(directory, std::path::absolute(directory)?))
+                .into_iter()
+                .collect();
         };
         let file = results.join(ORDER_FILE);
-        let order = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let order = read_locked(&file).with_context(|| format!("cannot read {}", file.display()))?;
         order.lines().filter(|id| !id.is_empty()).map(|id| Self::at(results, id)).collect()
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     pub fn results(&self) -> &Path {
-        self.0.ancestors().nth(2).unwrap_or(&self.0)
+        self.path.ancestors().nth(2).unwrap_or(&self.path)
     }
 
-    fn make(&self) -> std::io::Result<()> {
-        fs::create_dir_all(self.0.parent().unwrap_or(&self.0))?;
-        match fs::create_dir(&self.0) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(()),
+    /// An open run is not pruned even while no process holds it. A shared run starts open.
+    pub fn set_open(&self, is_open: bool) {
+        // Whoever cannot write here cannot prune here either.
+        let mark = self.path.join(prune::OPEN_FILE);
+        let _ = if is_open { fs::write(mark, "") } else { fs::remove_file(mark) };
+    }
+
+    fn make(&self, runs_to_keep: usize) -> io::Result<File> {
+        let runs = self.path.parent().unwrap_or(&self.path);
+        fs::create_dir_all(runs)?;
+        match fs::create_dir(&self.path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => return prune::hold(&self.path),
             other => other?,
         }
-        let line = format!("{}\n", self.0.file_name().unwrap_or_default().display());
-        File::options()
-            .create(true)
-            .append(true)
-            .open(self.results().join(ORDER_FILE))?
-            .write_all(line.as_bytes())
+        let hold = prune::hold(&self.path)?;
+        self.set_open(true);
+        let id = self.path.file_name().unwrap_or_default().to_string_lossy();
+        prune::enrol(&self.results().join(ORDER_FILE), runs, &id, runs_to_keep)?;
+        Ok(hold)
     }
+}
+
+/// Pruning rewrites the file in place.
+fn read_locked(path: &Path) -> io::Result<String> {
+    let (mut file, mut text) = (File::open(path)?, String::new());
+    let _ = file.lock_shared();
+    file.read_to_string(&mut text).map(|_| text)
 }

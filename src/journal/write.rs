@@ -73,6 +73,10 @@ impl Journal {
         self.append(&Record::Note(note))
     }
 
+    pub fn gpus(&mut self, gpus: Vec<String>) -> Result<()> {
+        self.append(&Record::Gpus(gpus))
+    }
+
     pub fn excluded(&mut self, reason: String) -> Result<()> {
         self.append(&Record::Excluded(reason))
     }

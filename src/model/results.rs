@@ -90,11 +90,13 @@ pub struct EntryResult {
     pub excluded: Option<String>,
     /// The output of each process, in the order they started.
     pub logs: Vec<PathBuf>,
+    /// The GPUs that it was given, each named with its machine.
+    pub gpus: Vec<String>,
 }
 
 impl EntryResult {
     pub fn counts(&self) -> Counts {
-        self.cases.iter().collect()
+        self.cases.iter().map(|case| case.verdict).collect()
     }
 
     /// An entry pinned to an engine must pass a case, in one of its `shards` if it has several.
@@ -129,6 +131,11 @@ pub struct RunResults {
 }
 
 impl RunResults {
+    /// The shards of each entry together. Entries are sorted by name.
+    pub fn by_entry(&self) -> impl Iterator<Item = &[EntryResult]> {
+        self.entries.chunk_by(|a, b| a.identity.name == b.identity.name)
+    }
+
     pub fn cases(&self) -> impl Iterator<Item = (&EntryResult, &CaseResult)> {
         self.entries.iter().flat_map(|entry| entry.cases.iter().map(move |case| (entry, case)))
     }
@@ -138,7 +145,7 @@ impl RunResults {
     }
 
     pub fn counts(&self) -> Counts {
-        self.cases().map(|(_, case)| case).collect()
+        self.cases().map(|(_, case)| case.verdict).collect()
     }
 
     pub fn status(&self) -> Status {
@@ -158,7 +165,11 @@ impl Counts {
     }
 
     pub fn any(&self, test: impl Fn(Verdict) -> bool) -> bool {
-        Verdict::ALL.into_iter().any(|verdict| test(verdict) && self[verdict] > 0)
+        self.sum(test) > 0
+    }
+
+    pub fn sum(&self, test: impl Fn(Verdict) -> bool) -> usize {
+        Verdict::ALL.into_iter().filter(|&verdict| test(verdict)).map(|verdict| self[verdict]).sum()
     }
 }
 
@@ -170,12 +181,16 @@ impl Index<Verdict> for Counts {
     }
 }
 
-impl<'a> FromIterator<&'a CaseResult> for Counts {
-    fn from_iter<I: IntoIterator<Item = &'a CaseResult>>(cases: I) -> Self {
+impl Extend<Verdict> for Counts {
+    fn extend<I: IntoIterator<Item = Verdict>>(&mut self, verdicts: I) {
+        verdicts.into_iter().for_each(|verdict| self.0[verdict as usize] += 1);
+    }
+}
+
+impl FromIterator<Verdict> for Counts {
+    fn from_iter<I: IntoIterator<Item = Verdict>>(verdicts: I) -> Self {
         let mut counts = Self::default();
-        for case in cases {
-            counts.0[case.verdict as usize] += 1;
-        }
+        counts.extend(verdicts);
         counts
     }
 }

@@ -5,7 +5,10 @@ use std::{
 
 use serde::Serialize;
 
-use super::engines::{self, Coverage};
+use super::{
+    changes::Changes,
+    engines::{self, Coverage},
+};
 use crate::{
     journal::FORMAT,
     model::{Evidence, Identity, RunResults, Shard, Verdict},
@@ -19,6 +22,8 @@ struct Report<'a> {
     cases: Vec<Case<'a>>,
     errors: Vec<Error<'a>>,
     engines: BTreeMap<&'a str, Coverage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<&'a Changes<'a>>,
 }
 
 #[derive(Serialize)]
@@ -27,7 +32,9 @@ struct Entry<'a> {
     identity: &'a Identity,
     shard: Option<Shard>,
     status: u8,
+    started: f64,
     seconds: f64,
+    gpus: &'a [String],
     excluded: &'a Option<String>,
     notes: &'a [String],
 }
@@ -50,12 +57,14 @@ struct Error<'a> {
     evidence: &'a Evidence,
 }
 
-pub(super) fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, results: &RunResults, changes: Option<&Changes>) -> io::Result<()> {
     let entries = results.entries.iter().map(|entry| Entry {
         identity: &entry.identity,
         shard: entry.shard,
         status: entry.status() as u8,
+        started: entry.started,
         seconds: entry.seconds,
+        gpus: &entry.gpus,
         excluded: &entry.excluded,
         notes: &entry.notes,
     });
@@ -78,6 +87,7 @@ pub(super) fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()>
         cases: cases.collect(),
         errors: errors.collect(),
         engines: engines::coverage(results),
+        changes,
     };
     serde_json::to_writer(&mut *out, &report)?;
     writeln!(out)

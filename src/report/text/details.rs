@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 
 use super::one_line;
-use crate::model::{EntryResult, Evidence, Verdict};
+use crate::{
+    model::{EntryResult, Evidence, Verdict},
+    report::rows::Explanation,
+};
 
 /// Beyond this many, red cases are only named; the JSON report has the rest.
 const MOST_SHOWN: usize = 50;
@@ -48,31 +51,5 @@ pub(super) fn write(out: &mut dyn Write, entries: &[EntryResult]) -> io::Result<
 }
 
 fn write_evidence(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
-    match (&evidence.file, evidence.line) {
-        (Some(file), Some(line)) => writeln!(out, "  at {}:{line}", one_line(file))?,
-        (Some(file), None) => writeln!(out, "  in {}", one_line(file))?,
-        (None, _) => {}
-    }
-    for line in evidence.message.lines() {
-        writeln!(out, "  {}", one_line(line))?;
-    }
-    if let Some(poisoner) = &evidence.poisoned_by {
-        writeln!(out, "  poisoned by: {}", one_line(poisoner))?;
-    }
-    if !evidence.ran_after.is_empty() {
-        writeln!(out, "  ran after: {}", one_line(&evidence.ran_after.join(", ")))?;
-    }
-    if !evidence.output.is_empty() {
-        writeln!(out, "  output:")?;
-    }
-    for line in evidence.output.lines() {
-        writeln!(out, "  | {}", one_line(line))?;
-    }
-    if let Some(log) = &evidence.log {
-        writeln!(out, "  log: {}", log.display())?;
-    }
-    if let Some(command) = &evidence.reproduce {
-        writeln!(out, "  reproduce: {}", one_line(command))?;
-    }
-    Ok(())
+    Explanation(Some(evidence)).to_string().lines().try_for_each(|line| writeln!(out, "  {line}"))
 }
