@@ -55,7 +55,8 @@ impl Run {
         let arguments = flags.flat_map(|(flag, value)| [flag.to_owned(), value]).collect();
         let ctest = Ctest::new(&self.tree, run.path().join("ctest"), arguments)?;
         let expected = ctest.tests()?.into_iter().map(|test| test.name).collect();
-        Manifest { expected, filter: self.filter, verbose: self.verbose }.write(&run)?;
+        Manifest { expected, filter: self.filter, verbose: self.verbose, ..Manifest::default() }
+            .write(&run)?;
 
         let mut command = ctest.command();
         command.env(RUN_VARIABLE, run.path()).arg("--no-tests=error");

@@ -25,7 +25,7 @@ const SIGNATURES: [(&str, FrameworkKind); 7] = [
     ("_ZN7testing8internal", FrameworkKind::Gtest),
 ];
 
-pub(super) fn framework(executable: &Path) -> FrameworkKind {
+pub fn framework(executable: &Path) -> FrameworkKind {
     first_present(executable, &SIGNATURES).unwrap_or(FrameworkKind::Command)
 }
 

@@ -6,6 +6,8 @@ use std::{
     path::Path,
 };
 
+use crate::model::{self, Evidence};
+
 const TAIL_BYTES: usize = 4096;
 const TAIL_LINES: usize = 30;
 const MESSAGE_BYTES: usize = 4096;
@@ -36,6 +38,25 @@ pub(super) fn for_each_line(path: &Path, mut visit: impl FnMut(&[u8])) -> io::Re
     })
 }
 
+/// The first report of a sanitizer in a file, with the lines that follow its opening.
+pub fn sanitizer_report(path: &Path) -> io::Result<Option<Evidence>> {
+    let hints = ["Sanitizer: ", ": runtime error: "].map(memchr::memmem::Finder::new);
+    let mut found = None;
+    for_each_piece(File::open(path)?, |piece| {
+        if found.is_none() && hints.iter().any(|hint| hint.find(piece).is_some()) {
+            let text = String::from_utf8_lossy(piece);
+            let mut lines = text.lines();
+            found = lines.find_map(model::sanitizer_report).map(|opening| {
+                let mut evidence = Evidence { log: path.file_name().map(Into::into), ..Evidence::default() };
+                extend_message(&mut evidence.message, opening);
+                extend_message(&mut evidence.output, &lines.take(TAIL_LINES).collect::<Vec<_>>().join("\n"));
+                evidence
+            });
+        }
+    })?;
+    Ok(found)
+}
+
 /// The last lines of a file.
 pub fn tail(path: &Path) -> io::Result<String> {
     let mut file = File::open(path)?;
@@ -47,7 +68,7 @@ pub fn tail(path: &Path) -> io::Result<String> {
 
 /// The last lines of what is pushed.
 #[derive(Default)]
-pub(super) struct Tail(Vec<u8>);
+pub struct Tail(Vec<u8>);
 
 impl Tail {
     pub fn push(&mut self, bytes: &[u8]) {
@@ -55,6 +76,11 @@ impl Tail {
         if self.0.len() > 2 * TAIL_BYTES {
             self.0.drain(..self.0.len() - TAIL_BYTES);
         }
+    }
+
+    pub fn push_line(&mut self, line: &str) {
+        self.push(line.as_bytes());
+        self.push(b"\n");
     }
 
     pub fn text(&self) -> String {

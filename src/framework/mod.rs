@@ -22,7 +22,7 @@ use std::{
 
 use anyhow::{Result, bail};
 
-pub use self::skip_marker::SkipMarker;
+pub use self::{detect::framework as detect, skip_marker::SkipMarker};
 use crate::{
     model::{CaseResult, Entry, Evidence, FrameworkKind},
     os::{Exit, Setting},
@@ -56,7 +56,7 @@ pub const STEERING_VARIABLES: [&str; 19] = [
 pub fn for_entry(entry: &Entry, executable: &Path) -> Result<Box<dyn Framework>> {
     let args = entry.command[1..].to_vec();
     let by_reference = entry.expectations.reference_output.as_ref().map(|_| FrameworkKind::Command);
-    Ok(match by_reference.or(entry.framework).unwrap_or_else(|| detect::framework(executable)) {
+    Ok(match by_reference.or(entry.framework).unwrap_or_else(|| detect(executable)) {
         FrameworkKind::Gtest => Box::new(gtest::Gtest::new(args)),
         FrameworkKind::Catch2 => {
             Box::new(catch2::Catch2::new(args, entry.expectations.tags.as_deref(), executable))

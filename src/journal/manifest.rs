@@ -1,9 +1,16 @@
-use std::{fs, io::ErrorKind};
+use std::{
+    fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
 
 use super::RunDir;
+use crate::model::{Entry, Pick};
 
 /// What the starter of a run wants of it. Plain `ctest` writes none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,23 +22,84 @@ pub struct Manifest {
     pub filter: Option<String>,
     /// Print the output of passing cases too.
     pub verbose: bool,
+    /// Journal the cases that would run as `not-run`, and run none.
+    pub list_only: bool,
+    /// With `list_only`: give each case that matches this pattern the rules that bear on it.
+    pub explained: Option<String>,
+    /// How often every entry runs; 0 is once too.
+    pub rounds: usize,
+    /// Words to put before each entry's own launcher.
+    pub launcher: Vec<String>,
+    /// Arguments to put after each entry's own.
+    pub arguments: Vec<String>,
+    pub timeout_multiplier: Option<f64>,
+    pub rocm_path: Option<PathBuf>,
+    /// The entries that serve others, and so take no filter, launcher or arguments.
+    pub fixtures: Vec<String>,
 }
 
 const FILE: &str = "run.json";
 
 impl Manifest {
     pub fn read(run: &RunDir) -> Result<Self> {
-        let path = run.path().join(FILE);
-        let parsed = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
-        };
-        parsed.with_context(|| format!("cannot read {}", path.display()))
+        Ok(read_json(&run.path().join(FILE))?.unwrap_or_default())
     }
 
     pub fn write(&self, run: &RunDir) -> Result<()> {
-        let path = run.path().join(FILE);
-        fs::write(&path, serde_json::to_vec(self)?)
-            .with_context(|| format!("cannot write {}", path.display()))
+        write_json(&run.path().join(FILE), self)
     }
+
+    /// The exact cases that are wanted of one entry, if not all are.
+    pub fn read_picks(run: &RunDir, entry: &str) -> Result<Option<Vec<Pick>>> {
+        read_json(&picks_file(run, entry))
+    }
+
+    pub fn write_picks(run: &RunDir, entry: &str, picks: &[Pick]) -> Result<()> {
+        write_json(&picks_file(run, entry), &picks)
+    }
+
+    /// Whether entries run as they are declared.
+    pub fn is_plain(&self) -> bool {
+        self.filter.is_none()
+            && self.launcher.is_empty()
+            && self.arguments.is_empty()
+            && self.rocm_path.is_none()
+    }
+
+    pub fn filter_for(&self, entry: &Entry) -> Option<&str> {
+        self.filter.as_deref().filter(|_| !entry.folded && !self.fixtures.contains(&entry.identity.name))
+    }
+
+    /// Applies the run-wide options.
+    pub fn adjust(&self, entry: &mut Entry) {
+        if !self.fixtures.contains(&entry.identity.name) {
+            entry.launcher.splice(..0, self.launcher.iter().map(Into::into));
+            entry.command.extend(self.arguments.iter().map(Into::into));
+        }
+        if let Some(factor) = self.timeout_multiplier {
+            entry.timeout =
+                Duration::try_from_secs_f64(entry.timeout.as_secs_f64() * factor).unwrap_or_default();
+        }
+        entry.rocm_path = self.rocm_path.clone().or(entry.rocm_path.take());
+        // A listing passes no case, and is not the worse for it.
+        entry.identity.engine.take_if(|_| self.list_only);
+    }
+}
+
+/// A file for each entry, so that no shim reads the cases of all the others.
+fn picks_file(run: &RunDir, entry: &str) -> PathBuf {
+    let digest: String = Sha256::digest(entry)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    run.path().join(format!("picks-{digest}.json"))
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let parsed = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        bytes => bytes.and_then(|bytes| Ok(Some(serde_json::from_slice(&bytes)?))),
+    };
+    parsed.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    fs::write(path, serde_json::to_vec(value)?).with_context(|| format!("cannot write {}", path.display()))
 }

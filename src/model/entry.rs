@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Expectations, Filter, Shard};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FrameworkKind {
     Gtest,
@@ -55,6 +55,15 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// As arguments of `hth exec`.
+    pub fn flags(&self) -> impl Iterator<Item = String> {
+        let Self { name, variant, component, scope, engine } = self;
+        let place = [("variant", variant), ("component", component), ("scope", scope), ("engine", engine)];
+        let place =
+            place.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?)));
+        [format!("--name={name}")].into_iter().chain(place)
+    }
+
     /// The same for an entry and its siblings in other variants.
     pub fn name_without_variant(&self) -> String {
         let parts = self.variant.as_ref().and_then(|variant| self.name.rsplit_once(&format!("-{variant}")));
@@ -79,6 +88,12 @@ pub struct Entry {
     /// Run the cases that match, in GoogleTest's syntax for every framework
     #[arg(long, value_name = "P", allow_hyphen_values = true)]
     pub filter: Option<Filter>,
+    /// Run the case with exactly this name; may be repeated
+    #[arg(long = "case", value_name = "NAME", allow_hyphen_values = true)]
+    pub cases: Vec<String>,
+    /// The cases were written for a process each, so one that fails only after another passes
+    #[arg(long, hide = true)]
+    pub folded: bool,
     /// Run part I of N of the cases, counted from 1
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,

@@ -52,6 +52,11 @@ impl Filter {
         self.positive.matches(name) && !self.negative.matches(name)
     }
 
+    /// In words, for a filter that is called `owner`.
+    pub fn ruling(&self, owner: &str, name: &str) -> String {
+        format!("{owner} {} {} it", self.text, if self.selects(name) { "selects" } else { "excludes" })
+    }
+
     /// The positive patterns that match none of `names`, sorted.
     pub fn idle_patterns(&self, names: &[&str]) -> Vec<String> {
         let mut exact: HashSet<&str> = self.positive.exact.iter().map(String::as_str).collect();

@@ -1,12 +1,16 @@
 //! Which of the listed cases are to run.
 
+use std::collections::{BTreeSet, HashSet};
+
 use anyhow::Result;
+use wildmatch::WildMatch;
 
 use super::catalog::Catalog;
 use crate::{
     config::case_list::CaseList,
+    framework::ListedCase,
     journal::{Journal, Manifest},
-    model::{CaseResult, Entry, EntryError, Filter, Shard, Verdict},
+    model::{CaseResult, Entry, EntryError, Filter, Pick, Shard, Verdict},
 };
 
 pub(super) struct Choice {
@@ -16,6 +20,12 @@ pub(super) struct Choice {
     tags: Option<String>,
     disabled: CaseList,
     shard: Option<Shard>,
+    /// Exact names, which narrow last so that a case stays in its shard.
+    picks: Option<HashSet<String>>,
+    /// CTest runs whichever picked cases are missing, so they are no fault here.
+    is_folded: bool,
+    pub list_only: bool,
+    explained: Option<WildMatch>,
 }
 
 /// Why no case is to run.
@@ -26,18 +36,32 @@ enum Nothing {
 }
 
 impl Choice {
-    pub fn new(entry: &Entry, manifest: &Manifest, disabled: CaseList) -> Result<Self> {
+    pub fn new(
+        entry: &Entry,
+        manifest: &Manifest,
+        picks: Option<&[Pick]>,
+        disabled: CaseList,
+    ) -> Result<Self> {
         Ok(Self {
             filter: entry.filter.clone(),
-            run_filter: manifest.filter.as_deref().map(Filter::new),
+            run_filter: manifest.filter_for(entry).map(Filter::new),
             tags: entry.expectations.tags.clone(),
             disabled,
             shard: entry.shard,
+            picks: picks.map(|picks| picks.iter().map(|pick| pick.name.clone()).collect()),
+            is_folded: entry.folded,
+            list_only: manifest.list_only,
+            explained: manifest.explained.as_deref().map(WildMatch::new),
         })
     }
 
     pub fn is_everything(&self) -> bool {
-        self.filter.is_none() && self.run_filter.is_none() && self.shard.is_none() && self.disabled.is_empty()
+        self.picks.is_none()
+            && !self.list_only
+            && self.filter.is_none()
+            && self.run_filter.is_none()
+            && self.shard.is_none()
+            && self.disabled.is_empty()
     }
 
     /// The positions to run. When there are none, the journal says why.
@@ -50,16 +74,75 @@ impl Choice {
         }
         let mut disabled = Vec::new();
         let chosen = self.matching(catalog).and_then(|cases| self.enabled(catalog, cases, &mut disabled));
-        self.own_part(disabled).iter().try_for_each(|result| journal.case(result))?;
+        let disabled = self.own_part(disabled);
+        let mut disabled = disabled.iter().filter(|result| self.is_picked(&result.name) && !self.is_folded);
+        disabled.try_for_each(|result| journal.case(result))?;
         match chosen.map(|cases| self.own_part(cases)) {
             Ok(cases) if cases.is_empty() => {
                 journal.excluded("the other shards hold all the cases".into())?
             }
-            Ok(cases) => return Ok(Some(cases)),
+            Ok(cases) => return self.picked(catalog, cases, journal),
             Err(Nothing::Excluded(reason)) => journal.excluded(reason)?,
             Err(Nothing::Unproven(reason)) => journal.error(EntryError::unproven(reason))?,
         }
         Ok(None)
+    }
+
+    fn is_picked(&self, name: &str) -> bool {
+        self.picks.as_ref().is_none_or(|picks| picks.contains(name))
+    }
+
+    fn picked(
+        &self,
+        catalog: &Catalog,
+        mut cases: Vec<usize>,
+        journal: &mut Journal,
+    ) -> Result<Option<Vec<usize>>> {
+        let Some(picks) = &self.picks else { return Ok(Some(cases)) };
+        cases.retain(|&position| picks.contains(catalog.name(position)));
+        let absent: BTreeSet<_> =
+            picks.iter().filter(|name| !self.is_folded && catalog.position(name).is_none()).collect();
+        for name in &absent {
+            journal.error(EntryError::unproven(format!("the executable has no case {name}")))?;
+        }
+        if cases.is_empty() && absent.is_empty() {
+            journal.error(EntryError::unproven("none of the named cases is selected and enabled"))?;
+        }
+        Ok(Some(cases).filter(|cases| !cases.is_empty()))
+    }
+
+    /// Journals the `chosen` cases without running them. An explained case that is left out is
+    /// journalled as `disabled`.
+    pub fn list(&self, catalog: &Catalog, chosen: &[usize], journal: &mut Journal) -> Result<()> {
+        journal.listed(chosen.iter().map(|&position| catalog.name(position)))?;
+        let Some(explained) = &self.explained else { return Ok(()) };
+        for position in
+            (0..catalog.listing.len()).filter(|&position| explained.matches(catalog.name(position)))
+        {
+            let is_chosen = chosen.binary_search(&position).is_ok();
+            let mut rulings = self.rulings(&catalog.listing[position]);
+            if let Some(shard) = self.shard {
+                rulings.push(format!("it is {} the shard {shard}", if is_chosen { "in" } else { "not in" }));
+            }
+            let verdict = if is_chosen { Verdict::NotRun } else { Verdict::Disabled };
+            journal.case(&CaseResult::because(catalog.name(position), verdict, rulings.join("\n")))?;
+        }
+        Ok(())
+    }
+
+    /// What each rule says of one case.
+    fn rulings(&self, case: &ListedCase) -> Vec<String> {
+        let filters = [("the entry's filter", &self.filter), ("--filter", &self.run_filter)];
+        let filters = filters
+            .into_iter()
+            .filter_map(|(owner, filter)| Some(filter.as_ref()?.ruling(owner, &case.name)));
+        let mut rulings: Vec<_> = filters.collect();
+        rulings.extend(self.tags.iter().map(|tags| format!("the tags {tags} select it")));
+        rulings.extend(
+            self.disabled.find(&case.name).map(|place| format!("the disabled list at {place} excludes it")),
+        );
+        rulings.extend(case.disabled.then(|| "it is disabled in its source".to_owned()));
+        rulings
     }
 
     fn matching(&self, catalog: &Catalog) -> Result<Vec<usize>, Nothing> {

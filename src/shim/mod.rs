@@ -30,7 +30,7 @@ use self::{
 use crate::{
     framework::{self, Framework},
     journal::{Journal, Manifest, RunDir},
-    model::{CaseResult, Entry, EntryError, Evidence, Isolation, Verdict},
+    model::{CaseResult, Entry, EntryError, Evidence, Isolation, Pick, Verdict},
 };
 
 /// An entry whose configuration has been read, and is good.
@@ -50,6 +50,10 @@ impl<'a> Shim<'a> {
             entry.identity.name =
                 Path::new(&entry.command[0]).file_name().unwrap_or_default().display().to_string();
         }
+        manifest.adjust(&mut entry);
+        let declared =
+            (!entry.cases.is_empty()).then(|| entry.cases.iter().cloned().map(Pick::named).collect());
+        let picks = Manifest::read_picks(run, &entry.identity.name)?.or(declared);
         let mut journal = Journal::create(run, &entry.identity, entry.shard)?;
         let configure = || {
             let (program, lists) = (Program::new(&entry)?, Lists::read(&entry)?);
@@ -57,7 +61,7 @@ impl<'a> Shim<'a> {
             anyhow::Ok((
                 program,
                 framework,
-                Choice::new(&entry, manifest, lists.disabled)?,
+                Choice::new(&entry, manifest, picks.as_deref(), lists.disabled)?,
                 lists.known_failures,
             ))
         };
@@ -67,7 +71,7 @@ impl<'a> Shim<'a> {
                 program,
                 framework,
                 choice,
-                recorder: Recorder::new(journal, known_failures),
+                recorder: Recorder::new(journal, known_failures, picks.unwrap_or_default()),
                 run,
             }),
             Err(error) => {
@@ -110,6 +114,11 @@ fn run_cases(session: &mut Session, choice: &Choice, run: &RunDir) -> Result<()>
         }
     }
     let catalog = Catalog::new(session.list()?);
-    let Some(cases) = choice.apply(&catalog, &mut session.recorder.journal)? else { return Ok(()) };
-    Runner::new(session, catalog, run).run(cases, opening)
+    match choice.apply(&catalog, &mut session.recorder.journal)? {
+        cases if choice.list_only => {
+            choice.list(&catalog, &cases.unwrap_or_default(), &mut session.recorder.journal)
+        }
+        Some(cases) => Runner::new(session, catalog, run).run(cases, opening),
+        None => Ok(()),
+    }
 }

@@ -1,26 +1,44 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use crate::{
     config::case_list::CaseList,
     journal::Journal,
-    model::{CaseResult, EntryError, Verdict},
+    model::{CaseResult, EntryError, Pick, Verdict},
 };
 
 /// The one way by which verdicts and errors reach the journal.
 pub(super) struct Recorder {
     pub journal: Journal,
     known_failures: CaseList,
+    /// The names under which cases are reported, where those are not their own.
+    aliases: HashMap<String, String>,
     error_messages: HashSet<String>,
 }
 
 impl Recorder {
-    pub fn new(journal: Journal, known_failures: CaseList) -> Self {
-        Self { journal, known_failures, error_messages: HashSet::new() }
+    pub fn new(journal: Journal, known_failures: CaseList, picks: Vec<Pick>) -> Self {
+        let aliases = picks.into_iter().filter_map(|pick| Some((pick.name, pick.reported_as?))).collect();
+        Self { journal, known_failures, aliases, error_messages: HashSet::new() }
+    }
+
+    pub fn reported_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.aliases.get(name).map_or(name, String::as_str)
+    }
+
+    pub fn listed<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> Result<()> {
+        self.journal.listed(names.map(|name| self.aliases.get(name).map_or(name, String::as_str)))
+    }
+
+    pub fn running(&mut self, name: &str) -> Result<()> {
+        self.journal.running(self.aliases.get(name).map_or(name, String::as_str))
     }
 
     pub fn case(&mut self, result: &CaseResult) -> Result<()> {
+        if let Some(alias) = self.aliases.get(&result.name) {
+            return self.journal.case(&CaseResult { name: alias.clone(), ..result.clone() });
+        }
         let Some(place) = self.known_failures.find(&result.name) else { return self.journal.case(result) };
         let mut result = result.clone();
         let evidence = result.evidence.get_or_insert_default();

@@ -47,12 +47,7 @@ impl PlannedEntry {
 
     /// What follows `hth exec --results DIR`.
     pub fn shim_arguments(&self) -> Vec<String> {
-        let Identity { name, variant, component, scope, engine, .. } = &self.identity;
-        let place = [("variant", variant), ("component", component), ("scope", scope), ("engine", engine)];
-        let place =
-            place.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?)));
-        let mut words = vec![format!("--name={name}")];
-        words.extend(place.chain(self.flags.iter().cloned()));
+        let mut words: Vec<_> = self.identity.flags().chain(self.flags.iter().cloned()).collect();
         words.push("--".into());
         words.extend(self.command.iter().cloned());
         words

@@ -31,7 +31,7 @@ pub fn write_entry(out: &mut dyn Write, entry: &EntryResult) -> io::Result<()> {
 
 /// Escapes control characters, so that a name or output can neither fake a line nor drive the
 /// terminal.
-pub(super) fn one_line(text: &str) -> Cow<'_, str> {
+pub fn one_line(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\t';
     if !text.contains(is_unsafe) {
         return text.into();

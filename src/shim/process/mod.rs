@@ -190,7 +190,7 @@ impl Process {
             && waited > SLOW
             && !std::mem::replace(&mut self.running_is_recorded, true)
         {
-            recorder.journal.running(name)?;
+            recorder.running(name)?;
         }
         Ok(())
     }
@@ -202,6 +202,7 @@ impl Process {
         let timed_out = self.timed_out == Some(self.last_event) && !moved_on;
         let seconds = self.last_event.elapsed().as_secs_f64();
         self.take_in(&mut events, recorder)?;
+        self.outcome.sanitizer = log::sanitizer_report(&self.files.log)?;
 
         if !self.is_distrusted() && (timed_out || !self.killed) {
             match self.running.take() {
@@ -259,6 +260,8 @@ impl Process {
             None if quit_quietly => Evidence::saying(format!(
                 "the process {exit} {when}\nif it is a plain program, give it the framework `command`"
             )),
+            // The runner looks for the case that leaked.
+            None if ending.complete && outcome.sanitizer.is_some() => return Ok(None),
             None if ending.complete && (exit == Exit::SUCCESS || ending.explains_status) => return Ok(None),
             None => Evidence::saying(format!("the process {exit} {when}")),
         };
@@ -277,6 +280,11 @@ impl Process {
         let evidence = red.result.evidence.get_or_insert_default();
         let captured = std::mem::take(&mut evidence.output);
         evidence.output = [own.unwrap_or_default(), captured].join("\n").trim_matches('\n').to_owned();
+        // The tail of a report is a map of memory; its head says what happened.
+        if let Some(report) = self.outcome.sanitizer.as_ref().filter(|_| red.first && !self.overran) {
+            evidence.message = format!("{}\n{}", evidence.message, report.message);
+            evidence.output.clone_from(&report.output);
+        }
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 use crate::{
     framework::Ending,
-    model::{CaseResult, EntryError, Verdict},
+    model::{CaseResult, EntryError, Evidence, Verdict},
 };
 
 /// What one process showed, up to its first red case.
@@ -14,6 +14,8 @@ pub struct Outcome {
     /// Strangers included.
     pub cases_run: usize,
     pub error: Option<EntryError>,
+    /// The first report of a sanitizer, whichever case caused it.
+    pub sanitizer: Option<Evidence>,
     pub ending: Ending,
     /// We ended it for a reason of our own, so its end was not seen.
     pub abandoned: bool,
@@ -33,7 +35,11 @@ impl Outcome {
     pub fn is_whole_story(&self) -> bool {
         let ending = &self.ending;
         let untroubled = self.red.is_none() && ending.fault.is_none() && ending.skip_markers.is_empty();
-        untroubled && ending.complete && ending.reported_everything && !self.finished.is_empty()
+        untroubled
+            && self.sanitizer.is_none()
+            && ending.complete
+            && ending.reported_everything
+            && !self.finished.is_empty()
     }
 
     /// It ended before its framework got to a suite or a case.

@@ -18,11 +18,20 @@ pub(super) struct Flaky {
     case: usize,
     before: Vec<usize>,
     result: CaseResult,
+    /// Its verdict in a process of its own, if nothing was wrong there.
+    alone: Option<Verdict>,
 }
 
 impl Runner<'_, '_> {
-    pub(super) fn record_flaky(&mut self, case: usize, before: Vec<usize>, red: CaseResult) -> Result<()> {
-        let mut flaky = Flaky { case, before, result: CaseResult { verdict: Verdict::Flaky, ..red } };
+    pub(super) fn record_flaky(
+        &mut self,
+        case: usize,
+        before: Vec<usize>,
+        red: CaseResult,
+        alone: Option<&CaseResult>,
+    ) -> Result<()> {
+        let alone = alone.map(|result| result.verdict);
+        let mut flaky = Flaky { case, before, alone, result: CaseResult { verdict: Verdict::Flaky, ..red } };
         let evidence = flaky.result.evidence.get_or_insert_default();
         evidence.message = format!("{} after other cases, but not alone\n{}", red.verdict, evidence.message);
         evidence.ran_after = self.last_names(&flaky.before);
@@ -36,11 +45,11 @@ impl Runner<'_, '_> {
 
     pub(super) fn explain_flaky_cases(&mut self) -> Result<()> {
         let deadline = Instant::now() + SEARCH_TIME;
-        for Flaky { case, before, mut result } in std::mem::take(&mut self.flaky) {
+        for Flaky { case, before, mut result, mut alone } in std::mem::take(&mut self.flaky) {
             let evidence = result.evidence.get_or_insert_default();
             match poisoner::search(&before, |cases| self.fails_after(cases, case, deadline))? {
                 Finding::Poisoner(poisoner) => {
-                    evidence.poisoned_by = Some(self.catalog.name(poisoner).to_owned());
+                    evidence.poisoned_by = Some(self.reported_name(poisoner));
                     if self.fails_after(&[poisoner], case, deadline)? == Some(true) {
                         evidence.reproduce = Some(self.command_after(&[poisoner], case));
                     }
@@ -52,18 +61,31 @@ impl Runner<'_, '_> {
                     );
                     evidence.ran_after = self.last_names(&suspects);
                 }
-                Finding::NotAgain => evidence.message += "\nit did not fail again after the same cases",
+                Finding::NotAgain => {
+                    evidence.message += "\nit did not fail again after the same cases";
+                    alone = None;
+                }
+            }
+            if let Some(verdict) = alone.filter(|_| self.session.entry.folded) {
+                let cause = evidence.poisoned_by.as_deref().unwrap_or("other cases");
+                let note = format!(
+                    "{} fails after {cause}, but not alone; it now gets a process of its own",
+                    self.reported_name(case)
+                );
+                self.session.recorder.journal.note(note)?;
+                result.verdict = verdict;
             }
             self.session.recorder.case(&result)?;
         }
         Ok(())
     }
 
+    fn reported_name(&self, case: usize) -> String {
+        self.session.recorder.reported_name(self.catalog.name(case)).to_owned()
+    }
+
     fn last_names(&self, cases: &[usize]) -> Vec<String> {
-        cases[cases.len().saturating_sub(MOST_NAMED)..]
-            .iter()
-            .map(|&case| self.catalog.name(case).to_owned())
-            .collect()
+        cases[cases.len().saturating_sub(MOST_NAMED)..].iter().map(|&case| self.reported_name(case)).collect()
     }
 
     fn command_after(&self, before: &[usize], case: usize) -> String {

@@ -1,6 +1,7 @@
 //! Carries out the policy with real processes.
 
 mod flaky;
+mod sanitizer;
 
 use std::{rc::Rc, time::Duration};
 
@@ -30,6 +31,7 @@ pub(super) struct Runner<'a, 'b> {
     /// Red results that another process will confirm or illustrate.
     open_reds: HashMap<usize, CaseResult>,
     flaky: Vec<Flaky>,
+    sanitizer_reports: sanitizer::Reports,
 }
 
 impl<'a, 'b> Runner<'a, 'b> {
@@ -43,6 +45,7 @@ impl<'a, 'b> Runner<'a, 'b> {
             catalog: Rc::new(catalog),
             open_reds: HashMap::default(),
             flaky: Vec::new(),
+            sanitizer_reports: Default::default(),
             history,
             session,
         }
@@ -50,12 +53,13 @@ impl<'a, 'b> Runner<'a, 'b> {
 
     /// `opening` is a process that has already run, with all of `cases`.
     pub fn run(mut self, cases: Vec<usize>, opening: Option<Outcome>) -> Result<()> {
-        self.session.recorder.journal.listed(cases.iter().map(|&case| self.catalog.name(case)))?;
+        self.session.recorder.listed(cases.iter().map(|&case| self.catalog.name(case)))?;
         match opening {
             Some(outcome) => self.close(Batch::run(cases), outcome)?,
             None => self.policy.add(cases),
         }
         self.run_batches()?;
+        self.record_ownerless_report()?;
         self.history.take().map_or(Ok(()), History::save)?;
         self.explain_flaky_cases()
     }
@@ -116,6 +120,7 @@ impl<'a, 'b> Runner<'a, 'b> {
             history.learn(&outcome.finished, outcome.ending.complete.then_some(outcome.seconds));
         }
         let report = self.report(&batch, &outcome)?;
+        self.note_owner_of_report(&outcome);
         let red = report.red.zip(outcome.red);
         if let Some((RedCase { case, .. }, red)) = red {
             self.record_red(case, red.result, &batch)?;
@@ -130,7 +135,12 @@ impl<'a, 'b> Runner<'a, 'b> {
                 self.open_reds.remove(&case)
             };
             match (settled, red) {
-                (Settled::Flaky { before }, Some(red)) => self.record_flaky(case, before, red)?,
+                (Settled::Flaky { before }, Some(red)) => self.record_flaky(
+                    case,
+                    before,
+                    red,
+                    outcome.finished.first().filter(|_| outcome.sanitizer.is_none()),
+                )?,
                 (Settled::NotRun, _) => {
                     self.record(case, Verdict::NotRun, "no process got as far as this case")?
                 }
@@ -182,6 +192,7 @@ impl<'a, 'b> Runner<'a, 'b> {
             }
             report.doubted = (passed, ending.skip_markers.len());
         }
+        self.place_sanitizer_report(batch, outcome, &mut report)?;
         // A set-up that broke after other cases gets a fresh process first.
         let broken = ending.broken_prefix.as_deref().or(outcome.never_began().then_some(""));
         if let Some(prefix) = broken.filter(|_| outcome.cases_run == 0 && ending.all_skipped.is_none()) {
