@@ -3,7 +3,6 @@ target_include_directories({{ suite.name }} INTERFACE{{ suite.include_directorie
 target_include_directories({{ suite.name }} SYSTEM INTERFACE{{ suite.system_include_directories.as_slice()|cmake_words }})
 target_compile_options({{ suite.name }} INTERFACE{{ suite.compile_options.as_slice()|cmake_words }})
 target_link_options({{ suite.name }} INTERFACE{{ suite.link_options.as_slice()|cmake_words }})
-target_link_directories({{ suite.name }} INTERFACE{{ suite.link_directories.as_slice()|cmake_words }})
 target_link_libraries({{ suite.name }} INTERFACE{{ suite.libraries.as_slice()|cmake_words }})
 set(CMAKE_CXX_STANDARD {{ suite.cxx_standard|cmake }})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY {{ suite.output_directory|cmake }})

@@ -15,7 +15,6 @@ pub struct Suite {
     pub system_include_directories: Vec<String>,
     pub compile_options: Vec<String>,
     pub link_options: Vec<String>,
-    pub link_directories: Vec<String>,
     pub libraries: Vec<String>,
     /// Compiled once, and linked into every executable.
     pub shared_sources: Vec<String>,

@@ -85,8 +85,13 @@ fn add_amd_flags(
     // With --rocm-path alone, clang prefers the distribution's headers and runtime.
     suite.system_include_directories.push(slashed(installation.root.join("include")));
     let runtime = installation.runtime()?;
-    suite.link_directories.extend(runtime.parent().map(slashed));
-    suite.libraries.push(slashed(runtime));
+    // As flags: given the library's path, CMake would read the file again for every executable.
+    let directory = slashed(runtime.parent().unwrap_or(&runtime));
+    suite.link_options.push(format!("-L{directory}"));
+    suite.libraries.push("-lamdhip64".into());
+    if runtime.extension().is_some_and(|extension| extension == "so") && installation.root != Path::new("/usr") {
+        suite.link_options.push(format!("LINKER:-rpath,{directory}"));
+    }
     // Without architectures, hipcc asks the machine for them, even to link.
     if compiler.file_name().is_some_and(|name| name.to_string_lossy().contains("hipcc")) {
         suite.link_options.extend(archs);
