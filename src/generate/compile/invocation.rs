@@ -25,11 +25,8 @@ impl Invocation {
             at.with_context(|| format!("the command does not name {project_compiler}; configure again"))?;
         let mut arguments = command.split_off(at);
         let named = arguments.remove(0);
-        // CMake says `-x c++` for a .hip file, and nvcc takes only one language.
-        if arguments.iter().any(|word| word == "-x=cu")
-            && let Some(at) = arguments.windows(2).position(|pair| pair == ["-x", "c++"])
-        {
-            arguments.drain(at..at + 2);
+        if arguments.iter().any(|word| word == "-forward-unknown-to-host-compiler") {
+            respell_for_nvcc(&mut arguments);
         }
         Ok(Self { wrappers: command, compiler: replacement.unwrap_or(named), arguments })
     }
@@ -86,5 +83,19 @@ impl Invocation {
 
     fn after(&self, flag: &str) -> Option<&Path> {
         self.arguments.windows(2).rfind(|pair| pair[0] == flag).map(|pair| Path::new(&pair[1]))
+    }
+}
+
+fn respell_for_nvcc(arguments: &mut Vec<String>) {
+    // CMake says this for a .hip file, and nvcc takes only one language.
+    if let Some(at) = arguments.windows(2).position(|pair| pair == ["-x", "c++"]) {
+        arguments.drain(at..at + 2);
+    }
+    for word in arguments {
+        if let Some(year) = word.strip_prefix("-std=gnu++") {
+            *word = format!("-std=c++{year}");
+        } else if ["-Os", "-Oz", "-Og", "-Ofast", "-Werror"].contains(&word.as_str()) {
+            *word = format!("-Xcompiler={word}");
+        }
     }
 }

@@ -89,7 +89,9 @@ fn add_amd_flags(
     let directory = slashed(runtime.parent().unwrap_or(&runtime));
     suite.link_options.push(format!("-L{directory}"));
     suite.libraries.push("-lamdhip64".into());
-    if runtime.extension().is_some_and(|extension| extension == "so") && installation.root != Path::new("/usr") {
+    if runtime.extension().is_some_and(|extension| extension == "so")
+        && installation.root != Path::new("/usr")
+    {
         suite.link_options.push(format!("LINKER:-rpath,{directory}"));
     }
     // Without architectures, hipcc asks the machine for them, even to link.

@@ -74,12 +74,12 @@ fn a_missing_compiler_is_named() {
 }
 
 #[test]
-fn the_nvidia_platform_compiles_with_nvcc_for_its_architecture() {
-    let project = Project::new(
-        "CXX",
-        "hip_test_variant(nv CUDA_ARCH 90 ROCM_PATH /usr COMPILER /bin/echo)\nhip_test_simple_tree(.)",
-    );
-    project.write("a.hip", "").configure(&[]).exits(0).says("for sm_90");
-    let flags = "-x=cu -D__HIP_PLATFORM_NVIDIA__ -forward-unknown-to-host-compiler -forward-unknown-to-host-linker -gencode=arch=compute_90,code=sm_90";
-    project.build("a-nv").says(flags);
+fn conda_the_nvidia_platform_compiles_with_nvcc_for_its_architecture() {
+    let project = Project::new("CXX", "hip_test_discover_variants()\nhip_test_simple_tree(.)");
+    let source = "#ifndef __HIP_PLATFORM_NVIDIA__\n#error\n#endif\n__global__ void kernel() { static_assert(true); }\n\
+                  int main() { return __CUDA_ARCH_LIST__ != 900; }";
+    let nvcc = format!("-DCMAKE_CUDA_COMPILER={}", tool("cuda/bin/nvcc").display());
+    let options = ["-DCUDA_ARCH=90", "-DROCM_PATH=/usr", "-DCMAKE_BUILD_TYPE=MinSizeRel", &nvcc];
+    project.write("a.hip", source).configure(&options).exits(0).says("for sm_90");
+    project.build("check").exits(0).says("Passed: 1");
 }
