@@ -151,7 +151,7 @@ fn add_discovered(discovery: &Discovery, plan: &mut Plan) -> Result<()> {
             let directory = root.file_name().unwrap_or_default().to_string_lossy();
             safe_label(directory.trim_start_matches("rocm-"))
         });
-        let name = format!("{}-{version}", if base.cuda_archs.is_empty() { "hip" } else { "cuda" });
+        let name = format!("hip-{version}{}", if base.cuda_archs.is_empty() { "" } else { "-cuda" });
         let is_known = |known: &Variant| {
             let known_root = known.declared.rocm_path.as_ref().map(|root| root.canonicalize().ok());
             known.declared.cuda_archs == base.cuda_archs && known_root == Some(root.canonicalize().ok())

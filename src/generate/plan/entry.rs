@@ -30,6 +30,7 @@ impl PlannedEntry {
     pub fn set_variant(&mut self, variant: &Variant) {
         self.identity.variant = Some(variant.name.clone());
         self.labels.insert(variant.name.clone());
+        self.flags.extend(variant.archs.iter().map(|arch| format!("--built-for={arch}")));
         self.flags.extend(variant.rocm_root().map(|root| format!("--rocm-path={}", slashed(root))));
         self.flags
             .extend(variant.declared.environment.iter().map(|assignment| format!("--env={assignment}")));
