@@ -5,12 +5,12 @@ use std::{ffi::OsString, io, path::PathBuf, time::Instant};
 use anyhow::Result;
 
 use super::{
-    Ending, Event, Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection,
+    Ending, Event, Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection, outcome_marker,
     reference::Reference,
     skip_marker::{self, Convention},
 };
 use crate::{
-    model::{CaseResult, Entry, Evidence, Verdict},
+    model::{CaseResult, Entry, Evidence, OutcomeMarker, Verdict},
     os::Exit,
 };
 
@@ -18,12 +18,18 @@ pub(super) struct PlainCommand {
     name: String,
     args: Vec<OsString>,
     reference: Option<Reference>,
+    outcomes: Vec<OutcomeMarker>,
 }
 
 impl PlainCommand {
     pub fn new(entry: &Entry) -> Result<Self> {
         let reference = entry.expectations.reference_output.as_deref().map(Reference::read).transpose()?;
-        Ok(Self { name: entry.identity.name.clone(), args: entry.command[1..].to_vec(), reference })
+        Ok(Self {
+            name: entry.identity.name.clone(),
+            args: entry.command[1..].to_vec(),
+            reference,
+            outcomes: entry.conditions.outcomes.clone(),
+        })
     }
 }
 
@@ -37,6 +43,7 @@ impl Framework for PlainCommand {
             name: self.name.clone(),
             log: files.log.clone(),
             reference: self.reference.clone(),
+            outcomes: self.outcomes.clone(),
             started: Instant::now(),
             announced: false,
         };
@@ -57,12 +64,16 @@ struct Run {
     name: String,
     log: PathBuf,
     reference: Option<Reference>,
+    outcomes: Vec<OutcomeMarker>,
     started: Instant,
     announced: bool,
 }
 
 impl Run {
     fn judge(&self, exit: Exit) -> io::Result<(Verdict, Option<Evidence>)> {
+        if let Some((verdict, reason)) = outcome_marker::judge(&self.outcomes, exit, &self.log)? {
+            return Ok((verdict, Some(Evidence::saying(reason))));
+        }
         if exit == Exit::SUCCESS
             && let Some(marker) = skip_marker::in_log(&self.log, Convention::Token)?.pop()
         {

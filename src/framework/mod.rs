@@ -6,6 +6,7 @@ mod detect;
 mod doctest;
 mod gtest;
 pub mod log;
+mod outcome_marker;
 mod prefixes;
 mod reference;
 mod skip_marker;
@@ -20,7 +21,7 @@ use std::{
     rc::Rc,
 };
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 pub use self::{detect::framework as detect, skip_marker::SkipMarker};
 use crate::{
@@ -55,17 +56,32 @@ pub const STEERING_VARIABLES: [&str; 19] = [
 /// The framework that the entry names, or else the one that its executable contains.
 pub fn for_entry(entry: &Entry, executable: &Path) -> Result<Box<dyn Framework>> {
     let args = entry.command[1..].to_vec();
-    let by_reference = entry.expectations.reference_output.as_ref().map(|_| FrameworkKind::Command);
-    Ok(match by_reference.or(entry.framework).unwrap_or_else(|| detect(executable)) {
+    Ok(match named_kind(entry).unwrap_or_else(|| detect(executable)) {
         FrameworkKind::Gtest => Box::new(gtest::Gtest::new(args)),
         FrameworkKind::Catch2 => {
             Box::new(catch2::Catch2::new(args, entry.expectations.tags.as_deref(), executable))
         }
         FrameworkKind::Doctest => Box::new(doctest::Doctest::new(args)),
-        FrameworkKind::Command => Box::new(command::PlainCommand::new(entry)?),
-        FrameworkKind::Pytest | FrameworkKind::Lit => {
-            bail!("this hth cannot follow that framework; use --framework command")
+        // pytest and lit list and run in one process, so the shim follows them by itself.
+        FrameworkKind::Command | FrameworkKind::Pytest | FrameworkKind::Lit => {
+            Box::new(command::PlainCommand::new(entry)?)
         }
+    })
+}
+
+/// The framework, where the entry's flags or the name of its program say.
+pub fn named_kind(entry: &Entry) -> Option<FrameworkKind> {
+    if entry.expectations.reference_output.is_some() || !entry.conditions.outcomes.is_empty() {
+        return Some(FrameworkKind::Command);
+    }
+    let program = match &entry.command[..] {
+        [_, flag, module, ..] if flag == "-m" && module == "pytest" => module,
+        words => words.first()?,
+    };
+    entry.framework.or(match Path::new(program).file_stem().and_then(|name| name.to_str()) {
+        Some("pytest" | "pytest-3") => Some(FrameworkKind::Pytest),
+        Some("lit" | "llvm-lit") => Some(FrameworkKind::Lit),
+        _ => None,
     })
 }
 

@@ -7,10 +7,9 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use sha2::{Digest, Sha256};
 
 use super::RunDir;
-use crate::model::{Entry, Pick};
+use crate::model::{Entry, Pick, short_digest};
 
 /// What the starter of a run wants of it. Plain `ctest` writes none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -88,8 +87,7 @@ impl Manifest {
 
 /// A file for each entry, so that no shim reads the cases of all the others.
 fn picks_file(run: &RunDir, entry: &str) -> PathBuf {
-    let digest: String = Sha256::digest(entry)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
-    run.path().join(format!("picks-{digest}.json"))
+    run.path().join(format!("picks-{}.json", short_digest(entry)))
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {

@@ -13,8 +13,8 @@ pub struct Conditions {
     #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     pub excluded: Option<String>,
     /// Leave the entry out on a GPU of any other architecture or family; may be repeated
-    #[arg(long = "arch", value_name = "ARCH")]
-    pub archs: Vec<Arch>,
+    #[arg(long, value_name = "ARCH")]
+    pub only_on: Vec<Arch>,
     /// A test_categories.yaml
     #[arg(long, value_name = "FILE")]
     pub categories: Option<PathBuf>,

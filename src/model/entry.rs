@@ -3,7 +3,7 @@ use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::{Expectations, Filter, Shard};
+use super::{Conditions, Expectations, Filter, Shard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -111,9 +111,18 @@ pub struct Entry {
     pub launcher: Vec<OsString>,
     #[command(flatten)]
     pub expectations: Expectations,
+    #[command(flatten)]
+    pub conditions: Conditions,
     /// The executable and its arguments
     #[arg(last = true, required = true, value_name = "EXE")]
     pub command: Vec<OsString>,
+}
+
+impl Entry {
+    /// The value that `--env` gives a variable.
+    pub fn declared(&self, name: &str) -> Option<&String> {
+        self.environment.iter().rfind(|(declared, _)| declared == name).map(|(_, value)| value)
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

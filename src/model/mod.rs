@@ -18,7 +18,7 @@ pub use conditions::{Budget, Conditions, Dialect, Outcome, OutcomeMarker};
 pub use entry::{Entry, FrameworkKind, Identity, Isolation};
 pub use expectations::Expectations;
 pub use filter::Filter;
-pub use names::safe_label;
+pub use names::{safe_label, short_digest};
 pub use pick::Pick;
 pub use quoting::cmake_quoted;
 pub use results::{CaseResult, Counts, EntryError, EntryResult, Evidence, RunResults};

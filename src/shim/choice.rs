@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-use super::catalog::Catalog;
+use super::{catalog::Catalog, tier::Tier};
 use crate::{
     config::case_list::CaseList,
     framework::ListedCase,
@@ -19,6 +19,7 @@ pub(super) struct Choice {
     run_filter: Option<Filter>,
     tags: Option<String>,
     disabled: CaseList,
+    tier: Option<Tier>,
     shard: Option<Shard>,
     /// Exact names, which narrow last so that a case stays in its shard.
     picks: Option<HashSet<String>>,
@@ -29,7 +30,7 @@ pub(super) struct Choice {
 }
 
 /// Why no case is to run.
-enum Nothing {
+pub(super) enum Nothing {
     /// On purpose.
     Excluded(String),
     Unproven(String),
@@ -41,12 +42,14 @@ impl Choice {
         manifest: &Manifest,
         picks: Option<&[Pick]>,
         disabled: CaseList,
+        tier: Option<Tier>,
     ) -> Result<Self> {
         Ok(Self {
             filter: entry.filter.clone(),
             run_filter: manifest.filter_for(entry).map(Filter::new),
             tags: entry.expectations.tags.clone(),
             disabled,
+            tier,
             shard: entry.shard,
             picks: picks.map(|picks| picks.iter().map(|pick| pick.name.clone()).collect()),
             is_folded: entry.folded,
@@ -61,6 +64,7 @@ impl Choice {
             && self.filter.is_none()
             && self.run_filter.is_none()
             && self.shard.is_none()
+            && self.tier.is_none()
             && self.disabled.is_empty()
     }
 
@@ -72,6 +76,7 @@ impl Choice {
                 journal.note(format!("the pattern {pattern} matches no case"))?;
             }
         }
+        self.tier.iter().flat_map(|tier| &tier.notes).try_for_each(|note| journal.note(note.clone()))?;
         let mut disabled = Vec::new();
         let chosen = self.matching(catalog).and_then(|cases| self.enabled(catalog, cases, &mut disabled));
         let disabled = self.own_part(disabled);
@@ -81,7 +86,12 @@ impl Choice {
             Ok(cases) if cases.is_empty() => {
                 journal.excluded("the other shards hold all the cases".into())?
             }
-            Ok(cases) => return self.picked(catalog, cases, journal),
+            Ok(cases) => match (self.picked(catalog, cases, journal)?, &self.tier) {
+                (Some(cases), Some(tier)) if !self.list_only => {
+                    return tier.claims.take(catalog, cases, journal);
+                }
+                (cases, _) => return Ok(cases),
+            },
             Err(Nothing::Excluded(reason)) => journal.excluded(reason)?,
             Err(Nothing::Unproven(reason)) => journal.error(EntryError::unproven(reason))?,
         }
@@ -141,6 +151,7 @@ impl Choice {
         rulings.extend(
             self.disabled.find(&case.name).map(|place| format!("the disabled list at {place} excludes it")),
         );
+        rulings.extend(self.tier.iter().map(|tier| tier.ruling(&case.name)));
         rulings.extend(case.disabled.then(|| "it is disabled in its source".to_owned()));
         rulings
     }
@@ -148,7 +159,8 @@ impl Choice {
     fn matching(&self, catalog: &Catalog) -> Result<Vec<usize>, Nothing> {
         let name = |position: usize| &*catalog.listing[position].name;
         let count = catalog.listing.len();
-        let mut chosen: Vec<_> = (0..count).collect();
+        let mut chosen =
+            self.tier.as_ref().map_or_else(|| Ok((0..count).collect()), |tier| tier.members(catalog))?;
         if chosen.is_empty() {
             return Err(match &self.tags {
                 Some(tags) => Nothing::Excluded(format!("no case matches {tags}")),
@@ -184,10 +196,11 @@ impl Choice {
         let mut any_listed = false;
         cases.retain(|&position| {
             let case = &catalog.listing[position];
-            let reason = match self.disabled.find(&case.name) {
-                Some(place) => {
+            let listed = self.disabled.find(&case.name).map(|place| format!("listed at {place}"));
+            let reason = match listed.or_else(|| self.tier.as_ref()?.local_exclusion(&case.name)) {
+                Some(reason) => {
                     any_listed = true;
-                    format!("listed at {place}")
+                    reason
                 }
                 None if case.disabled => "disabled in its source".to_owned(),
                 None => return true,

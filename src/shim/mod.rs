@@ -3,17 +3,24 @@
 
 mod catalog;
 mod choice;
+mod claims;
+mod conditions;
 mod lists;
 mod poisoner;
 mod policy;
 mod process;
 mod program;
+mod python;
 mod recorder;
 mod runner;
 mod session;
 mod spread;
+mod tier;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use anyhow::Result;
 
@@ -23,14 +30,16 @@ use self::{
     lists::Lists,
     process::Roster,
     program::Program,
+    python::PythonSuite,
     recorder::Recorder,
     runner::Runner,
     session::{Halt, Session},
+    tier::Tier,
 };
 use crate::{
     framework::{self, Framework},
     journal::{Journal, Manifest, RunDir},
-    model::{CaseResult, Entry, EntryError, Evidence, Isolation, Pick, Verdict},
+    model::{CaseResult, Entry, EntryError, Evidence, FrameworkKind, Isolation, Pick, Verdict},
 };
 
 /// An entry whose configuration has been read, and is good.
@@ -39,6 +48,8 @@ pub struct Shim<'a> {
     program: Program,
     framework: Box<dyn Framework>,
     choice: Choice,
+    /// Why it must not run here.
+    exclusion: Option<String>,
     recorder: Recorder,
     run: &'a RunDir,
 }
@@ -50,6 +61,7 @@ impl<'a> Shim<'a> {
             entry.identity.name =
                 Path::new(&entry.command[0]).file_name().unwrap_or_default().display().to_string();
         }
+        let tier = Tier::adopt(&mut entry, manifest, run);
         manifest.adjust(&mut entry);
         let declared =
             (!entry.cases.is_empty()).then(|| entry.cases.iter().cloned().map(Pick::named).collect());
@@ -61,16 +73,18 @@ impl<'a> Shim<'a> {
             anyhow::Ok((
                 program,
                 framework,
-                Choice::new(&entry, manifest, picks.as_deref(), lists.disabled)?,
+                Choice::new(&entry, manifest, picks.as_deref(), lists.disabled, tier?)?,
                 lists.known_failures,
+                conditions::exclusion(&entry.conditions)?,
             ))
         };
         match configure() {
-            Ok((program, framework, choice, known_failures)) => Ok(Self {
+            Ok((program, framework, choice, known_failures, exclusion)) => Ok(Self {
                 entry,
                 program,
                 framework,
                 choice,
+                exclusion,
                 recorder: Recorder::new(journal, known_failures, picks.unwrap_or_default()),
                 run,
             }),
@@ -83,18 +97,26 @@ impl<'a> Shim<'a> {
 
     /// Returns the path of the journal. An error means that results could not be written.
     pub fn run(mut self) -> Result<PathBuf> {
+        if let Some(reason) = self.exclusion {
+            return self.recorder.journal.excluded(reason).and(self.recorder.journal.finish());
+        }
+        let started = Instant::now();
         self.program.ignored_variables().try_for_each(|note| self.recorder.journal.note(note))?;
         let mut session = Session::new(&self.entry, &self.program, self.framework, self.recorder)?;
         if let Err(error) = run_cases(&mut session, &self.choice, self.run) {
             let Halt(error) = error.downcast()?;
             session.recorder.error(error)?;
         }
+        conditions::review(&self.entry.conditions, started.elapsed(), &mut session.recorder.journal)?;
         session.recorder.journal.finish()
     }
 }
 
 fn run_cases(session: &mut Session, choice: &Choice, run: &RunDir) -> Result<()> {
     let entry = session.entry;
+    if let Some(kind @ (FrameworkKind::Pytest | FrameworkKind::Lit)) = framework::named_kind(entry) {
+        return PythonSuite::run(session, kind, choice, run);
+    }
     let mut opening = None;
     // A green run of everything needs no listing, and so costs one process.
     if choice.is_everything() && entry.jobs.get() == 1 && entry.isolation == Isolation::Batch {

@@ -21,10 +21,7 @@ pub(super) struct Program {
 impl Program {
     pub fn new(entry: &Entry) -> Result<Self> {
         let named = Path::new(&entry.command[0]);
-        let declared = |name: &str| {
-            entry.environment.iter().rfind(|(declared, _)| declared == name).map(|(_, value)| value)
-        };
-        let search_path = declared("PATH").map(OsString::from).or_else(|| env::var_os("PATH"));
+        let search_path = entry.declared("PATH").map(OsString::from).or_else(|| env::var_os("PATH"));
         // One that is not found is reported when it fails to start, as an entry error.
         let executable =
             which::which_in(named, search_path, env::current_dir()?).unwrap_or_else(|_| named.to_owned());

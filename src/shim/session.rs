@@ -39,11 +39,11 @@ pub(super) struct Session<'a> {
     pub framework: Box<dyn Framework>,
     pub recorder: Recorder,
     pub limits: Limits,
-    starter: Starter<'a>,
+    pub starter: Starter<'a>,
 }
 
-struct Starter<'a> {
-    program: &'a Program,
+pub(super) struct Starter<'a> {
+    pub program: &'a Program,
     supervisor: Supervisor,
 }
 
@@ -128,7 +128,7 @@ impl<'a> Session<'a> {
 }
 
 impl Starter<'_> {
-    fn spawn(&self, args: &[std::ffi::OsString], more: &[Setting], log: &Path) -> Result<Child> {
+    pub fn spawn(&self, args: &[std::ffi::OsString], more: &[Setting], log: &Path) -> Result<Child> {
         let cannot_write = || format!("cannot write {}", log.display());
         File::create(log).with_context(cannot_write)?;
         let output = File::options().append(true).open(log).with_context(cannot_write)?;

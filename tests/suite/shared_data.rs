@@ -4,7 +4,9 @@
 use std::{fs, path::PathBuf};
 
 use hip_test_hierarchy::{
-    config::categories::{CaseSelector, CategoryFile, EntryLabeller, Machine, Membership, PytestSelection},
+    config::categories::{
+        CaseSelector, CategoryFile, EntryLabeller, Machine, Membership, PytestSelection, catch2_spec,
+    },
     model::Arch,
 };
 
@@ -23,11 +25,11 @@ fn machine(os: &'static str, archs: &str) -> Machine {
 }
 
 /// The categories that run a case.
-fn holders(file: &str, machine: &Machine, case: &str, tags: &[&str]) -> String {
+fn holders(file: &str, machine: &Machine, case: &str) -> String {
     let file = load(file);
     let holds = |category: &&_| {
         let selector = CaseSelector::new(&file, category, machine).unwrap();
-        matches!(selector.judge(case, tags), Ok(Membership::Selected(_)))
+        matches!(selector.judge(case), Membership::Selected(_))
     };
     file.categories.iter().filter(holds).map(|category| category.id()).collect::<Vec<_>>().join(" ")
 }
@@ -54,7 +56,7 @@ fn every_file_loads_in_its_own_dialect() {
 #[ignore = "reads ../shared/data"]
 fn cases_fall_into_the_tiers_that_their_owners_describe() {
     let linux = machine("linux", "gfx942");
-    let tiers = |file, case| holders(file, &linux, case, &[]);
+    let tiers = |file, case| holders(file, &linux, case);
     assert_eq!(tiers("hipblas.yaml", "_/gemm.blas3/pre_checkin_gemm"), "standard comprehensive full");
     assert_eq!(tiers("hipblas.yaml", "_/gemm.blas3/quick_known_bug"), "");
     assert_eq!(tiers("miopen-provider.yaml", "Full/IntegrationGpuConv.Run/0"), "full");
@@ -63,9 +65,8 @@ fn cases_fall_into_the_tiers_that_their_owners_describe() {
     assert_eq!(tiers("rocroller.yaml", "GPU_KernelTests/GPU_KernelTest.GPU_WholeKernel/1"), "");
     assert_eq!(tiers("rocthrust.yaml", "MrPoolTests.Grow"), "quick standard");
     assert_eq!(tiers("rocthrust.yaml", "BinarySearchTests.Find"), "standard");
-    let tagged = |tags| holders("rocroller-catch2.yaml", &linux, "A case", tags);
-    assert_eq!(tagged(&["kernel-graph"]), "quick standard comprehensive full");
-    assert_eq!(tagged(&["kernel-graph", "gpu"]), "standard comprehensive full");
+    let spec = |category| catch2_spec(load("rocroller-catch2.yaml").category(category).unwrap(), &linux);
+    assert_eq!((spec("quick"), spec("full")), (Some("[kernel-graph] ~[gpu]".into()), None));
     assert_eq!(load("rocfft.yaml").category("standard").unwrap().arguments, ["--test_prob", "0.02"]);
     assert_eq!(load("miopen.yaml").category("quick").unwrap().timeout, Some(600.0));
 }
@@ -73,14 +74,13 @@ fn cases_fall_into_the_tiers_that_their_owners_describe() {
 #[test]
 #[ignore = "reads ../shared/data"]
 fn exclusions_follow_the_machine() {
-    let softmax =
-        |archs| holders("miopen.yaml", &machine("linux", archs), "Full/GPU_Softmax_FP16.Run/0", &[]);
+    let softmax = |archs| holders("miopen.yaml", &machine("linux", archs), "Full/GPU_Softmax_FP16.Run/0");
     assert!(softmax("gfx942").ends_with("full"));
     for archs in ["gfx1100", "gfx1151", "gfx120X-all"] {
         assert_eq!(softmax(archs), "", "{archs}");
     }
     let provider =
-        |os| holders("miopen-provider.yaml", &machine(os, "gfx1101"), "Smoke/IntegrationGpu.Run/0", &[]);
+        |os| holders("miopen-provider.yaml", &machine(os, "gfx1101"), "Smoke/IntegrationGpu.Run/0");
     assert_eq!(provider("linux"), "quick standard comprehensive full ffm-quick");
     assert_eq!(provider("windows"), "");
 }

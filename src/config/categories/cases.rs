@@ -22,6 +22,30 @@ impl Machine {
     }
 }
 
+impl Category {
+    fn excluded_on(&self, machine: &Machine) -> &[Word] {
+        match machine.os {
+            "windows" => &self.exclude_windows,
+            "linux" => &self.exclude_linux,
+            _ => &[],
+        }
+    }
+}
+
+/// The argument with which Catch2 selects a category: `[a] ~[x],[b] ~[x]`. None for every case.
+pub fn catch2_spec(category: &Category, machine: &Machine) -> Option<String> {
+    let excluded = category.exclude.iter().chain(category.excluded_on(machine));
+    let without: String = excluded.map(|tag| format!(" ~{}", tag.text)).collect();
+    let mut wanted: Vec<_> = category.patterns.iter().map(|tag| tag.text.as_str()).collect();
+    if without.is_empty() && wanted.iter().all(|tag| *tag == "[]") {
+        return None;
+    }
+    wanted.extend(wanted.is_empty().then_some("[]"));
+    // Given only exclusions, Catch2 v2 would run hidden cases too.
+    let specs = wanted.into_iter().map(|tag| format!("{}{without}", if tag == "[]" { "~[.]" } else { tag }));
+    Some(specs.collect::<Vec<_>>().join(","))
+}
+
 /// Where a case stands, and the pattern that decided it.
 #[derive(Debug, PartialEq)]
 pub enum Membership<'a> {
@@ -42,12 +66,11 @@ pub struct CaseSelector {
 
 impl CaseSelector {
     pub fn new(file: &CategoryFile, category: &Category, machine: &Machine) -> Result<Self, Remark> {
-        let for_os = match machine.os {
-            "windows" => category.exclude_windows.as_slice(),
-            "linux" => &category.exclude_linux,
-            _ => &[],
+        // In the other dialects these lists go to the framework.
+        let by_name = |words| {
+            Patterns::new(Dialect::Gtest, if file.dialect == Dialect::Gtest { words } else { &[][..] })
         };
-        let mut local = vec![(machine.os.to_owned(), Patterns::new(file.dialect, for_os)?)];
+        let mut local = vec![(machine.os.to_owned(), by_name(category.excluded_on(machine))?)];
         for rule in &file.gpu_exclusions {
             if rule.categories.contains(&category.name)
                 && rule.os.is_none_or(|os| os == machine.os)
@@ -56,30 +79,28 @@ impl CaseSelector {
                 local.push((rule.arch.to_string(), Patterns::new(Dialect::Gtest, &rule.patterns)?));
             }
         }
-        let patterns = Patterns::new(file.dialect, &category.patterns)?;
         Ok(Self {
-            patterns: (!category.patterns.is_empty()).then_some(patterns),
-            exclude: Patterns::new(file.dialect, &category.exclude)?,
+            patterns: (file.dialect == Dialect::Gtest).then_some(by_name(&category.patterns)?),
+            exclude: by_name(&category.exclude)?,
             local,
         })
     }
 
-    pub fn judge(&self, name: &str, tags: &[impl AsRef<str>]) -> Result<Membership<'_>, Remark> {
-        let selecting = match &self.patterns {
-            None => None,
-            Some(patterns) => match patterns.first(name, tags)? {
-                None => return Ok(Membership::Unmatched),
-                found => found,
-            },
+    pub fn judge(&self, name: &str) -> Membership<'_> {
+        // Only a regular expression can fail to match.
+        let first = |patterns| Patterns::first(patterns, name).unwrap_or_default();
+        let selecting = self.patterns.as_ref().map(first);
+        if selecting == Some(None) {
+            return Membership::Unmatched;
+        }
+        let local = || {
+            self.local
+                .iter()
+                .find_map(|(place, patterns)| Some(Membership::ExcludedOn(place, first(patterns)?)))
         };
-        if let Some(pattern) = self.exclude.first(name, tags)? {
-            return Ok(Membership::Excluded(pattern));
-        }
-        for (place, patterns) in &self.local {
-            if let Some(pattern) = patterns.first(name, tags)? {
-                return Ok(Membership::ExcludedOn(place, pattern));
-            }
-        }
-        Ok(Membership::Selected(selecting))
+        first(&self.exclude)
+            .map(Membership::Excluded)
+            .or_else(local)
+            .unwrap_or(Membership::Selected(selecting.flatten()))
     }
 }

@@ -42,7 +42,7 @@ impl EntryLabeller {
     }
 
     pub fn label(&self, entry: &str, own: impl IntoIterator<Item = String>) -> Result<EntryLabels, Remark> {
-        let names = |patterns: &Patterns| Ok::<_, Remark>(patterns.first(entry, &[""; 0])?.is_some());
+        let names = |patterns: &Patterns| Ok::<_, Remark>(patterns.first(entry)?.is_some());
         let mut labels: IndexSet<String> = own.into_iter().collect();
         for Rule { category, patterns, exclude, withheld } in &self.categories {
             let by_label = category.test_labels.iter().any(|label| labels.contains(&label.text));

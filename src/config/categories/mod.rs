@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 
 pub use self::{
-    cases::{CaseSelector, Machine, Membership},
+    cases::{CaseSelector, Machine, Membership, catch2_spec},
     entries::{EntryLabeller, EntryLabels},
     patterns::Patterns,
     pytest::PytestSelection,

@@ -1,4 +1,4 @@
-//! The three pattern languages of category files.
+//! The pattern languages of category files.
 
 use std::collections::HashMap;
 
@@ -25,8 +25,6 @@ enum Matcher {
         literal: String,
         pattern: WildMatch,
     },
-    /// Each tag, and whether the case must have it or lack it.
-    Tags(Vec<(String, bool)>),
     Regex(Regex),
 }
 
@@ -42,48 +40,43 @@ impl Patterns {
         Ok(patterns)
     }
 
-    /// The patterns that match a case, or an entry, which has no tags.
-    pub fn matching<'a>(
-        &'a self,
-        name: &str,
-        tags: &[impl AsRef<str>],
-    ) -> impl Iterator<Item = Result<&'a Word, Remark>> {
-        let others =
-            self.others.iter().filter_map(move |(matcher, word)| match matcher.matches(name, tags) {
-                Ok(matches) => matches.then_some(Ok(word)),
-                Err(error) => {
-                    Some(Err(word.remark(format!("cannot match `{name}`: {error}; simplify the pattern"))))
-                }
-            });
-        self.exact.get(name).map(Ok).into_iter().chain(others)
+    /// The first pattern that matches the name of a case or an entry.
+    pub fn first(&self, name: &str) -> Result<Option<&Word>, Remark> {
+        if let Some(word) = self.exact.get(name) {
+            return Ok(Some(word));
+        }
+        for (matcher, word) in &self.others {
+            let too_hard =
+                |error| word.remark(format!("cannot match `{name}`: {error}; simplify the pattern"));
+            if matcher.matches(name).map_err(too_hard)? {
+                return Ok(Some(word));
+            }
+        }
+        Ok(None)
     }
 
-    pub fn first(&self, name: &str, tags: &[impl AsRef<str>]) -> Result<Option<&Word>, Remark> {
-        self.matching(name, tags).next().transpose()
+    pub fn is_exact(&self) -> bool {
+        self.others.is_empty()
     }
 }
 
 impl Matcher {
-    fn matches(&self, name: &str, tags: &[impl AsRef<str>]) -> Result<bool, fancy_regex::Error> {
-        let has = |tag: &str| tags.iter().any(|own| own.as_ref().eq_ignore_ascii_case(tag));
+    fn matches(&self, name: &str) -> Result<bool, fancy_regex::Error> {
         match self {
             Self::Wildcard { literal, pattern } => Ok(name.contains(literal) && pattern.matches(name)),
-            Self::Tags(terms) => Ok(terms.iter().all(|(tag, wanted)| has(tag) == *wanted)),
             Self::Regex(regex) => regex.is_match(name),
         }
     }
 }
 
-/// None for an exact name.
+/// None for an exact name, and for what the framework matches itself.
 fn matcher(dialect: Dialect, text: &str) -> Result<Option<Matcher>, String> {
     if text.len() > MOST_PATTERN_BYTES {
         return Err(format!("the pattern is over the limit of {MOST_PATTERN_BYTES} bytes; split it"));
     }
     match dialect {
         Dialect::Gtest => wildcard(text),
-        Dialect::Catch2 => tags(text).map(|terms| Some(Matcher::Tags(terms))).ok_or_else(|| {
-            format!("`{text}` is not a tag; write one such as \"[gpu]\", in brackets and in quotes")
-        }),
+        Dialect::Catch2 => check_tags(text).map(|()| None),
         Dialect::Ctest => regex(text),
         Dialect::Pytest => Ok(None),
     }
@@ -101,17 +94,15 @@ fn wildcard(text: &str) -> Result<Option<Matcher>, String> {
         .then(|| Matcher::Wildcard { literal: literal.into(), pattern: WildMatch::new(text) }))
 }
 
-/// `[a][b]` wants both, `~[a]` its absence, and `[]` nothing.
-fn tags(text: &str) -> Option<Vec<(String, bool)>> {
-    let mut terms = Vec::new();
-    for term in text.trim().strip_suffix(']')?.split(']') {
-        let (sign, tag) = term.split_once('[').filter(|(sign, _)| ["", "~"].contains(&sign.trim()))?;
-        let wanted = sign.trim().is_empty();
-        // Catch2 reads `[.slow]` as `[.][slow]`.
-        let tag = tag.strip_prefix('.').filter(|rest| !rest.is_empty()).unwrap_or(tag);
-        terms.extend((!tag.is_empty()).then(|| (tag.to_owned(), wanted)));
+/// `[a][b]` wants both, `~[a]` its absence, and `[]` nothing. Catch2 does the matching.
+fn check_tags(text: &str) -> Result<(), String> {
+    let is_term = |term: &str| term.split_once('[').is_some_and(|(sign, _)| ["", "~"].contains(&sign.trim()));
+    match text.trim().strip_suffix(']').is_some_and(|terms| terms.split(']').all(is_term)) {
+        true => Ok(()),
+        false => {
+            Err(format!("`{text}` is not a tag; write one such as \"[gpu]\", in brackets and in quotes"))
+        }
     }
-    Some(terms)
 }
 
 fn regex(text: &str) -> Result<Option<Matcher>, String> {

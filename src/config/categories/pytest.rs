@@ -1,5 +1,7 @@
 //! What a category asks of pytest.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::{Category, CategoryFile, Machine};
@@ -14,6 +16,11 @@ pub struct PytestSelection {
 }
 
 impl PytestSelection {
+    /// `path` may go on to name a case, after `::`.
+    pub fn exists(directory: &Path, path: &str) -> bool {
+        directory.join(path.split("::").next().unwrap_or_default()).exists()
+    }
+
     /// `variable` gives the variables of the entry.
     pub fn new(
         file: &CategoryFile,

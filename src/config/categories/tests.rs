@@ -1,4 +1,4 @@
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
 use super::*;
 
@@ -10,13 +10,10 @@ fn machine(os: &'static str, archs: &str) -> Machine {
     Machine { os, archs: Arch::list(archs).unwrap() }
 }
 
-/// A case is its name, then its tags.
 fn selected(file: &CategoryFile, category: &str, machine: &Machine, cases: &[&str]) -> String {
     let selector = CaseSelector::new(file, file.category(category).unwrap(), machine).unwrap();
-    let cases = cases.iter().map(|case| case.split(' ').collect::<Vec<_>>());
-    let kept =
-        cases.filter(|case| matches!(selector.judge(case[0], &case[1..]), Ok(Membership::Selected(_))));
-    kept.map(|case| case[0]).collect::<Vec<_>>().join(" ")
+    let kept = cases.iter().copied().filter(|case| matches!(selector.judge(case), Membership::Selected(_)));
+    kept.collect::<Vec<_>>().join(" ")
 }
 
 const GTEST: &str = r#"
@@ -75,9 +72,10 @@ fn catch2_selects_by_tags() {
       quick: {test_tags: ["[a][b]", "[C] ~[a]"], exclude_tags: ["[gpu]"]}
       full: {test_tags: ["[]"], exclude_tags: ["[]"], exclude_tags_linux: ["[b]"]}"#;
     let file = parse(text, None).unwrap();
-    let cases = ["one a", "two a b", "three c", "four c a", "five c gpu"];
-    assert_eq!(selected(&file, "quick", &machine("linux", ""), &cases), "two three");
-    assert_eq!(selected(&file, "full", &machine("linux", ""), &cases), "one three four five");
+    let spec = |id, os| catch2_spec(file.category(id).unwrap(), &machine(os, ""));
+    assert_eq!(spec("quick", "linux").unwrap(), "[a][b] ~[gpu],[C] ~[a] ~[gpu]");
+    assert_eq!(spec("full", "linux").unwrap(), "~[.] ~[b]");
+    assert_eq!(spec("full", "windows"), None);
 }
 
 #[test]
@@ -164,7 +162,7 @@ fn refuses_input_past_the_limits() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn a_damaged_file_loads_or_names_one_of_its_lines(at in 0..GTEST.len(), noise in r#"[-:*&\[\]{}"' \né]{0,4}"#) {

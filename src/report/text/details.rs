@@ -21,9 +21,12 @@ pub(super) fn write(out: &mut dyn Write, entries: &[EntryResult]) -> io::Result<
         if let Some(reason) = &entry.excluded {
             writeln!(out, "excluded: {} [{entry_name}]", one_line(reason))?;
         }
-        for case in
-            entry.cases.iter().filter(|case| case.verdict.is_red() || case.verdict == Verdict::Blocked)
-        {
+        // Why one command did not count is news; why each of a thousand cases never started is not.
+        let is_alone = entry.cases.len() == 1;
+        let is_shown = |verdict: Verdict| {
+            verdict.is_red() || verdict == Verdict::Blocked || is_alone && verdict.is_unproven()
+        };
+        for case in entry.cases.iter().filter(|case| is_shown(case.verdict)) {
             red_cases += 1;
             if red_cases <= MOST_SHOWN {
                 writeln!(

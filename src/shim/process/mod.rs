@@ -23,7 +23,7 @@ use crate::{
 /// After its last case is red, a process gets this long to write out what it has buffered.
 const GRACE: Duration = Duration::from_secs(2);
 /// A case that runs this long is named in the journal, in case the shim is killed.
-const SLOW: Duration = Duration::from_millis(200);
+pub const SLOW: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
 pub struct Limits {

@@ -27,6 +27,12 @@ pub fn tool(relative: &str) -> PathBuf {
     path
 }
 
+/// `PATH`, with pytest, tox, lit and ruff first.
+pub fn python_path() -> std::ffi::OsString {
+    let inherited = env::var_os("PATH").unwrap();
+    env::join_paths([tool("python/bin")].into_iter().chain(env::split_paths(&inherited))).unwrap()
+}
+
 /// A directory that outlives the test run, for slow C++ builds. `update` runs under a lock.
 pub fn shared_build(name: &str, update: impl FnOnce(&Path)) -> PathBuf {
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);

@@ -1,0 +1,159 @@
+//! Runs pytest and lit. They collect and run in one process, with their own workers and reports, so
+//! the first run goes to its end and only the verdicts in doubt are checked again.
+
+mod follow;
+mod process;
+mod runner;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use self::{follow::Ended, runner::Runner};
+use super::{catalog::Catalog, choice::Choice, session::Session};
+use crate::{
+    framework::ListedCase,
+    journal::RunDir,
+    model::{CaseResult, FrameworkKind, Isolation, Verdict},
+};
+
+/// Checking again may take this long, or twice as long as the run did. A start of pytest can take
+/// seconds, and a broken fixture fails thousands of cases.
+const LEAST_RECHECK_TIME: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Attempt {
+    First,
+    /// The cases that a crash or a timeout kept from running.
+    Rest,
+    /// The cases in doubt, up to the first red one.
+    Recheck,
+}
+
+pub(super) struct PythonSuite<'a, 'b> {
+    session: &'a mut Session<'b>,
+    choice: &'a Choice,
+    runner: Runner<'b>,
+    /// Every worker of xdist offers the same cases.
+    offered: HashSet<String>,
+    /// In the order they run.
+    chosen: indexmap::IndexSet<String>,
+    decided: HashMap<String, Verdict>,
+    doubts: HashMap<String, Ended>,
+}
+
+impl<'a, 'b> PythonSuite<'a, 'b> {
+    pub fn run(
+        session: &'a mut Session<'b>,
+        kind: FrameworkKind,
+        choice: &'a Choice,
+        run: &RunDir,
+    ) -> Result<()> {
+        let runner = Runner::new(session.entry, kind, run.path())?;
+        for name in runner.inherited_options() {
+            session
+                .recorder
+                .journal
+                .note(format!("the inherited {name} applies, and may leave cases out"))?;
+        }
+        let (offered, chosen, decided, doubts) = Default::default();
+        let mut suite = Self { session, choice, runner, offered, chosen, decided, doubts };
+        let started = Instant::now();
+        suite.attempt(Attempt::First)?;
+        let mut decided = 0;
+        while (decided + 1..suite.chosen.len()).contains(&suite.decided.len()) {
+            decided = suite.decided.len();
+            suite.attempt(Attempt::Rest)?;
+        }
+        suite.recheck(LEAST_RECHECK_TIME.max(2 * started.elapsed()))
+    }
+
+    fn recheck(&mut self, allowance: Duration) -> Result<()> {
+        let (started, mut before) = (Instant::now(), usize::MAX);
+        while (1..before).contains(&self.doubts.len()) && started.elapsed() < allowance {
+            before = self.doubts.len();
+            self.attempt(Attempt::Recheck)?;
+        }
+        match self.doubts.len() {
+            0 => Ok(()),
+            left => self
+                .session
+                .recorder
+                .journal
+                .note(format!("{left} cases were not checked again in a new process")),
+        }
+    }
+
+    /// The first offer of a case puts it through the entry's filters and shard.
+    fn consider(&mut self, names: &[String]) -> Result<()> {
+        let new = names.iter().filter(|name| self.offered.insert(name.to_string()));
+        let listing: Vec<_> =
+            new.map(|name| ListedCase { name: name.as_str().into(), disabled: false }).collect();
+        if listing.is_empty() {
+            return Ok(());
+        }
+        let catalog = Catalog::new(listing);
+        let cases = self.choice.apply(&catalog, &mut self.session.recorder.journal)?.unwrap_or_default();
+        if self.choice.list_only {
+            return self.choice.list(&catalog, &cases, &mut self.session.recorder.journal);
+        }
+        self.session.recorder.listed(cases.iter().map(|&case| catalog.name(case)))?;
+        self.chosen.extend(cases.iter().map(|&case| catalog.name(case).to_owned()));
+        Ok(())
+    }
+
+    fn wants(&self, attempt: Attempt) -> impl Fn(&str) -> bool {
+        let is_alone = self.session.entry.isolation == Isolation::Case && !self.runner.isolates_cases();
+        let only = is_alone.then(|| self.chosen.iter().find(|name| !self.decided.contains_key(*name)));
+        move |name| match (attempt, only) {
+            (Attempt::Recheck, _) => self.doubts.contains_key(name),
+            (_, Some(only)) => only.is_some_and(|only| only == name),
+            (Attempt::First, None) => self.chosen.contains(name),
+            (Attempt::Rest, None) => self.chosen.contains(name) && !self.decided.contains_key(name),
+        }
+    }
+
+    fn take_verdict(&mut self, ended: Ended, attempt: Attempt) -> Result<()> {
+        let (name, verdict) = (&ended.result.name, ended.result.verdict);
+        let is_in_doubt = !self.runner.isolates_cases()
+            && (verdict.is_red() && !ended.ran_after.is_empty()
+                || verdict != Verdict::Passed && ended.is_tainted);
+        if attempt == Attempt::Recheck {
+            return match (!is_in_doubt).then(|| self.doubts.remove(name)).flatten() {
+                Some(first) if first.result.verdict.is_red() && !first.is_tainted && !verdict.is_red() => {
+                    self.record_flaky(first)
+                }
+                Some(_) => self.record(ended.result, &[]),
+                None => Ok(()),
+            };
+        }
+        // One command may run a case twice, and a later pass must not hide a failure.
+        if !self.chosen.contains(name) || self.decided.get(name).is_some_and(|earlier| earlier.is_red()) {
+            return Ok(());
+        }
+        self.decided.insert(name.clone(), verdict);
+        self.record(ended.result.clone(), &[])?;
+        if is_in_doubt {
+            self.doubts.insert(name.clone(), ended);
+        }
+        Ok(())
+    }
+
+    fn record_flaky(&mut self, Ended { mut result, ran_after, .. }: Ended) -> Result<()> {
+        let evidence = result.evidence.get_or_insert_default();
+        evidence.message =
+            format!("{} after other cases, but not without them\n{}", result.verdict, evidence.message);
+        evidence.ran_after.clone_from(&ran_after);
+        self.record(CaseResult { verdict: Verdict::Flaky, ..result }, &ran_after)
+    }
+
+    fn record(&mut self, mut result: CaseResult, company: &[String]) -> Result<()> {
+        if result.verdict.is_red() {
+            let cases: Vec<_> = company.iter().chain([&result.name]).map(String::as_str).collect();
+            let command = self.session.starter.program.shell_command(&self.runner.args_to_reproduce(&cases));
+            result.evidence.get_or_insert_default().reproduce = Some(command);
+        }
+        self.session.recorder.case(&result)
+    }
+}

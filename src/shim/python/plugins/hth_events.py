@@ -1,0 +1,40 @@
+"""How a Python test runner talks to the shim: one JSON line per event, appended to one file."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+EVENTS_VARIABLE = "HTH_EVENTS"
+MOST_TEXT = 8000
+ANSWER_SECONDS = 600
+
+
+def send(events: str, event: str, **fields: object) -> None:
+    """One write per line, since several workers append at once."""
+    line = json.dumps({event: {"process": os.getpid(), **fields}}, ensure_ascii=False) + "\n"
+    with open(events, "ab", buffering=0) as file:
+        file.write(line.encode(errors="replace"))
+
+
+def result(name: str, verdict: str, seconds: float, evidence: dict[str, object]) -> dict[str, object]:
+    return {"name": name, "verdict": verdict, "seconds": seconds, "evidence": evidence or None}
+
+
+def choose(events: str, names: list[str], **fields: object) -> set[str]:
+    """Offers the names of the cases, and waits to hear which to run.
+
+    A process that only listed them would double the time of a short suite.
+    """
+    answer = f"{events}.{os.getpid()}.answer"
+    send(events, "collected", names=names, answer=answer, **fields)
+    deadline = time.monotonic() + ANSWER_SECONDS
+    while not os.path.exists(answer):
+        if time.monotonic() > deadline:
+            raise SystemExit("hth did not say which cases to run")
+        time.sleep(0.001)
+    with open(answer, encoding="utf-8") as file:
+        positions = json.load(file)
+    os.remove(answer)
+    return {names[position] for position in positions}

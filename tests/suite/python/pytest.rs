@@ -1,0 +1,133 @@
+use std::fs;
+
+use super::Suite;
+use crate::support::run;
+
+const OUTCOMES: &str = r#"
+import pytest
+
+@pytest.fixture
+def leaky():
+    yield
+    raise RuntimeError("teardown")
+
+def test_wrong():
+    print("PASSED")
+    assert 1 + 1 == 3
+def test_pass(): print("1 failed")
+@pytest.mark.skip(reason="no device")
+def test_skip(): pass
+@pytest.mark.xfail
+def test_xfail(): assert False
+@pytest.mark.xfail(strict=True)
+def test_xpass(): pass
+def test_teardown(leaky): pass
+"#;
+
+#[test]
+fn each_outcome_gets_its_verdict_with_and_without_xdist() {
+    let suite = Suite::new(&[("test_a.py", OUTCOMES)]);
+    for command in ["-- pytest -n2 test_a.py", "-- python -m pytest test_a.py"] {
+        suite.exec(command).exits(1).says("test_a.py:11").says("assert (1 + 1) == 3");
+        assert_eq!(
+            suite.verdicts("test_a.py::test_"),
+            "pass: passed, skip: skipped, teardown: failed, wrong: failed, xfail: expected-failure, xpass: failed"
+        );
+    }
+    suite.reproduce("wrong").exits(1).says("1 failed in");
+}
+
+#[test]
+fn a_crash_an_exit_or_a_hang_costs_only_its_own_case() {
+    let cases = "import os, time\ndef test_abort(): os.abort()\ndef test_exit(): os._exit(0)\n\
+                 def test_hang(): time.sleep(600)\ndef test_pass(): pass\n";
+    let suite = Suite::new(&[("test_a.py", cases)]);
+    for command in ["--timeout 3 -- pytest", "--timeout 3 -- pytest -n1"] {
+        suite.exec(command).exits(1).omits("ERROR");
+        let expected = "abort: crashed, exit: crashed, hang: timed-out, pass: passed";
+        assert_eq!(suite.verdicts("test_a.py::test_"), expected, "{command}");
+    }
+}
+
+#[test]
+fn a_poisoned_process_is_not_believed() {
+    let cases = r#"
+import pytest
+device = {"ok": True, "dirty": False}
+def test_1_litters(): device["dirty"] = True
+def test_2_trips(): assert not device["dirty"]
+def test_3_faults():
+    device["ok"] = False
+    assert False
+def test_4_victim(): assert device["ok"]
+def test_5_cautious():
+    if not device["ok"]: pytest.skip("no device")
+"#;
+    let suite = Suite::new(&[("test_a.py", cases)]);
+    suite.exec("-- pytest --junitxml=own.xml").exits(1).says("ran after: test_a.py::test_1_litters");
+    assert_eq!(
+        suite.verdicts("test_a.py::test_"),
+        "1_litters: passed, 2_trips: flaky, 3_faults: failed, 4_victim: passed, 5_cautious: passed"
+    );
+    assert!(fs::read_to_string(suite.0.path().join("own.xml")).unwrap().contains("tests=\"5\""));
+    suite.reproduce("trips").exits(1).says("1 failed, 1 passed");
+
+    suite.exec("--isolation case --filter *_1_*:*_2_* -- pytest").exits(0);
+    assert_eq!(suite.verdicts("test_a.py::test_"), "1_litters: passed, 2_trips: passed");
+}
+
+#[test]
+fn a_module_that_cannot_be_collected_is_red_and_hides_no_other() {
+    let suite = Suite::new(&[
+        ("test_broken.py", "import no_such_module\n"),
+        ("test_optional.py", "import pytest\npytest.importorskip('no_such_module')\n"),
+        ("test_z.py", "def test_a(): pass\n"),
+    ]);
+    suite.exec("-- pytest").exits(1).says("cannot collect test_broken.py");
+    assert_eq!(suite.verdicts("test_"), "optional.py: skipped, z.py::a: passed");
+}
+
+#[test]
+fn nothing_run_is_never_green() {
+    let suite = Suite::new(&[("test_a.py", "def test_a(): pass\n")]);
+    suite.exec("-- pytest -m typo").exits(3);
+    suite.exec("-- pytest --collect-only").exits(3);
+    suite.exec("--framework pytest -- true").exits(3).says("without collecting any case");
+    suite.exec("-- pytest --no-such-option").exits(1).says("unrecognized arguments");
+}
+
+#[test]
+fn a_coverage_threshold_holds_for_the_whole_suite_only() {
+    let suite = Suite::new(&[
+        ("lib.py", "def used():\n    return 1\ndef unused():\n    return 2\n"),
+        ("test_a.py", "import lib\ndef test_a(): lib.used()\ndef test_b(): pass\n"),
+    ]);
+    suite.exec("-- pytest --cov=lib --cov-fail-under=90").exits(1).says("no case accounts for it");
+    for workers in ["-n0", "-n1"] {
+        suite.exec(&format!("--shard 2/2 -- pytest {workers} --cov=lib --cov-fail-under=90")).exits(0);
+        assert_eq!(suite.verdicts("test_a.py::"), "test_b: passed");
+    }
+}
+
+#[test]
+fn the_projects_own_python_path_and_nested_runs_are_left_alone() {
+    let outer = "import subprocess, helper\ndef test_a():\n    \
+                 assert subprocess.run(['pytest', 'lib/inner.py']).returncode == 1\n";
+    let suite = Suite::new(&[
+        ("test_a.py", outer),
+        ("lib/helper.py", ""),
+        ("lib/inner.py", "def test_x(): assert 0\n"),
+    ]);
+    suite.exec("--env PYTHONPATH=lib -- pytest").exits(0);
+    assert_eq!(suite.verdicts("test_a.py::"), "test_a: passed");
+}
+
+#[test]
+fn tox_gives_each_environment_its_own_verdicts() {
+    let tox = "[tox]\nenv_list = old, new\n[testenv]\nskip_install = true\nallowlist_externals = pytest\ncommands = pytest test_a.py\n\
+               set_env = PYTHONPATH = elsewhere\n";
+    let case = "import os\ndef test_a(): assert os.environ['TOX_ENV_NAME'] == 'old'\n";
+    let suite = Suite::new(&[("tox.ini", tox), ("test_a.py", case)]);
+    run(suite.command("--framework pytest -- tox").env("VIRTUALENV_NO_SEED", "1")).exits(1);
+    assert_eq!(suite.verdicts("test_a.py::"), "test_a (new): failed, test_a (old): passed");
+}
