@@ -22,6 +22,8 @@ pub mod shim;
 
 pub mod report;
 
+pub mod driver;
+
 pub mod cli;
 
 /// Property tests give the same result on every run.

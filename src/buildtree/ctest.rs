@@ -1,46 +1,113 @@
 use std::{
     fs,
+    io::Read,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use askama::Template;
+use serde_json::Value;
 
-#[derive(Deserialize)]
-pub struct Test {
+use super::{Test, Tree, start, test::settings, tree::TEST_FILE};
+use crate::model::cmake_quoted;
+
+/// A test of ours, placed before the tree's own. If it has the name of one of those, CTest gives
+/// it that one's properties too.
+#[derive(Clone)]
+pub struct AddedTest {
     pub name: String,
+    pub command: Vec<String>,
+    pub properties: Vec<(String, Value)>,
 }
 
-#[derive(Deserialize)]
-struct Listing {
-    tests: Vec<Test>,
+/// A directory of ours from which CTest reads the user's test files. Every property then keeps its
+/// meaning, and CTest writes nothing into the tree.
+#[derive(Template)]
+#[template(path = "derived/CTestTestfile.cmake", escape = "none")]
+pub struct DerivedTree<'a> {
+    pub tree: &'a Tree,
+    pub roots: &'a [PathBuf],
+    /// Numbered from 1; the tree's own tests follow.
+    pub added: Vec<AddedTest>,
+    /// A test's name, a property and its value, set after the tree's own.
+    pub overrides: Vec<(&'a str, &'static str, String)>,
+    /// CTest takes quadratic time to read tests, so they are dropped when only ours will run.
+    pub drops_originals: bool,
 }
 
-/// CTest, started from a directory of ours so that it writes nothing into the tree.
-pub struct Ctest {
-    directory: PathBuf,
-    arguments: Vec<String>,
+#[derive(Template)]
+#[template(path = "derived/CTestCustom.cmake", escape = "none")]
+struct Customisation<'a> {
+    tree: &'a Tree,
+    runs_hooks: bool,
 }
 
-impl Ctest {
-    pub fn new(tree: &Path, directory: PathBuf, arguments: Vec<String>) -> Result<Self> {
-        let tree = std::path::absolute(tree)?;
-        ensure!(tree.join("CTestTestfile.cmake").exists(), "{} has no tests; configure it", tree.display());
-        fs::create_dir_all(&directory)?;
-        fs::write(directory.join("CTestTestfile.cmake"), format!("subdirs([==[{}]==])\n", tree.display()))?;
-        Ok(Self { directory, arguments })
+fn quoted_path(path: &Path) -> String {
+    cmake_quoted(&path.to_string_lossy())
+}
+
+impl<'a> DerivedTree<'a> {
+    pub fn new(tree: &'a Tree, roots: &'a [PathBuf]) -> Self {
+        Self { tree, roots, added: Vec::new(), overrides: Vec::new(), drops_originals: false }
     }
 
-    pub fn command(&self) -> Command {
-        let mut command = Command::new("ctest");
-        command.current_dir(&self.directory).args(&self.arguments);
-        command
-    }
-
+    /// The tests, in the order in which CTest numbers them.
     pub fn tests(&self) -> Result<Vec<Test>> {
-        let output = self.command().arg("--show-only=json-v1").output().context("cannot start ctest")?;
-        ensure!(output.status.success(), "ctest failed: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(serde_json::from_slice::<Listing>(&output.stdout).context("cannot read ctest's list")?.tests)
+        let output = self.query(&["--show-only=json-v1"])?;
+        Test::parse_all(&output).with_context(|| self.cannot_list())
+    }
+
+    /// The executables that CTest cannot find, by position. The JSON list leaves them out.
+    pub fn missing_executables(&self) -> Result<Vec<(usize, String)>> {
+        let output = self.query(&["--show-only"])?;
+        let text = String::from_utf8_lossy(&output);
+        let (mut missing, mut sought) = (Vec::new(), None);
+        for line in text.lines() {
+            let number = || line.strip_prefix("  Test")?.trim_start().strip_prefix('#')?.split(':').next();
+            if let Some(executable) = line.strip_prefix("Could not find executable ") {
+                sought = Some(executable.to_owned());
+            } else if let Some(number) = number().and_then(|number| number.parse::<usize>().ok()) {
+                missing.extend(number.checked_sub(1).zip(sought.take()));
+            }
+        }
+        Ok(missing)
+    }
+
+    /// Writes the tree into `directory`, and gives the command that runs the tests with these
+    /// numbers, or all of them. CTest adds the fixtures that they need.
+    pub fn write(&self, directory: &Path, numbers: Option<&[usize]>, runs_hooks: bool) -> Result<Command> {
+        let write = |name: &str, text: String| {
+            fs::create_dir_all(directory)
+                .and_then(|()| fs::write(directory.join(name), text))
+                .with_context(|| format!("cannot write to {}", directory.display()))
+        };
+        write(TEST_FILE, self.render()?)?;
+        write("CTestCustom.cmake", Customisation { tree: self.tree, runs_hooks }.render()?)?;
+        let mut command = Command::new(self.tree.program("ctest"));
+        // With this variable CTest prints a test's output unmarked, and it could pass for a result.
+        command.current_dir(directory).env_remove("CTEST_OUTPUT_ON_FAILURE");
+        command.args(self.tree.config.iter().flat_map(|config| ["-C", config]));
+        if let Some(numbers) = numbers {
+            let numbers: Vec<_> = numbers.iter().map(usize::to_string).collect();
+            write("selection.txt", format!("0,0,0,{}\n", numbers.join(",")))?;
+            command.args(["-I", "selection.txt"]);
+        }
+        Ok(command)
+    }
+
+    fn query(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let directory = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let mut command = self.write(directory.path(), None, false)?;
+        command.args(arguments);
+        let (mut child, mut reader) = start(command)?;
+        let mut output = Vec::new();
+        reader.read_to_end(&mut output)?;
+        ensure!(child.wait()?.success(), "{}:\n{}", self.cannot_list(), String::from_utf8_lossy(&output));
+        Ok(output)
+    }
+
+    fn cannot_list(&self) -> String {
+        format!("CTest cannot list the tests of {}", self.tree.directory.display())
     }
 }

@@ -1,7 +1,19 @@
 //! Asks CTest and CMake about an existing tree.
 
+mod build;
 mod ctest;
+mod file_api;
 mod open_log;
+mod output;
+mod process;
+mod test;
+mod tree;
 
-pub use ctest::{Ctest, Test};
+pub use build::Builder;
+pub use ctest::{AddedTest, DerivedTree};
+pub use file_api::Artifacts;
 pub use open_log::tests_in_open_log;
+pub use output::{Ending, Line, Outcome};
+pub use process::{CANNOT_START, merged_output, start};
+pub use test::Test;
+pub use tree::{Target, Tree};

@@ -2,11 +2,16 @@
 
 mod after_ctest;
 mod compile;
+mod doctor;
 mod exec;
 mod generate;
+mod init;
+mod list;
 mod modules;
 mod run;
+mod split_entries;
 mod summary;
+mod targets;
 
 use std::process::ExitCode;
 
@@ -25,10 +30,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Exec(Box<exec::Exec>),
-    Run(run::Run),
+    Run(Box<run::Run>),
+    List(Box<list::List>),
+    Targets(targets::Targets),
     Summary(summary::Summary),
+    Doctor(doctor::Doctor),
+    Init(init::Init),
     Modules(modules::Modules),
     Generate(generate::Generate),
+    #[command(hide = true)]
+    SplitEntries(split_entries::SplitEntries),
     #[command(hide = true)]
     Compile(compile::Compile),
     #[command(hide = true)]
@@ -42,6 +53,11 @@ pub fn main() -> ExitCode {
         Command::Exec(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Summary(command) => command.run(),
+        Command::List(command) => command.run(),
+        Command::Targets(command) => command.run(),
+        Command::Doctor(command) => command.run(),
+        Command::Init(command) => command.run(),
+        Command::SplitEntries(command) => command.run(),
         Command::Modules(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Compile(command) => command.run(),

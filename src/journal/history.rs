@@ -1,9 +1,9 @@
-use std::{collections::BTreeMap, fs, io::Write, path::PathBuf};
+use std::{collections::BTreeMap, fs, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, RunDir};
+use super::{FORMAT, RunDir, replace_json};
 use crate::model::{CaseResult, safe_label};
 
 /// Cases below this are remembered only by their mean, which keeps the file small.
@@ -86,13 +86,6 @@ impl History {
         let Some(start_up) = self.learnt.start_up else { return Ok(()) };
         (self.format, self.start_up) = (FORMAT, start_up);
         self.usual_case = self.learnt.usual_seconds / self.learnt.usual_cases.max(1) as f64;
-        let directory = self.path.parent().unwrap_or(&self.path);
-        let replace = || -> Result<()> {
-            fs::create_dir_all(directory)?;
-            let mut file = tempfile::NamedTempFile::new_in(directory)?;
-            file.write_all(&serde_json::to_vec(&self)?)?;
-            Ok(file.persist(&self.path).map(drop)?)
-        };
-        replace().with_context(|| format!("cannot write {}", self.path.display()))
+        replace_json(&self.path, &self)
     }
 }

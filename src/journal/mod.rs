@@ -1,5 +1,6 @@
 //! Results and timing history on disk. `docs/results.md` describes the layout.
 
+mod files;
 mod gather;
 mod history;
 mod manifest;
@@ -7,14 +8,16 @@ mod merge;
 mod prune;
 mod read;
 mod record;
+mod rounds;
 mod run_dir;
 mod write;
 
+pub use files::{read_json, replace_file, replace_json};
 pub use gather::{gather, gather_baseline};
 pub use history::History;
 pub use manifest::Manifest;
 pub use merge::merge;
-pub use read::{read_entry, read_run};
+pub use read::{read_entry, read_last, read_run};
 pub use record::FORMAT;
 pub use run_dir::{RUN_VARIABLE, RunDir, TREE_RESULTS};
 pub use write::Journal;

@@ -3,7 +3,7 @@ use std::{
     fs::{self, File},
     hash::BuildHasher,
     io::{BufRead, BufReader},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +12,8 @@ use hashbrown::{HashTable, hash_table};
 use super::{
     FORMAT, Manifest, RunDir,
     record::{EXTENSION, Record},
+    rounds,
+    write::journal_path,
 };
 use crate::model::{CaseResult, EntryError, EntryResult, Evidence, Identity, RunResults, Verdict};
 
@@ -26,7 +28,8 @@ pub fn read_run(run: &RunDir) -> Result<RunResults> {
         }
     }
     let present: HashSet<_> = entries.iter().map(|entry| entry.identity.name.clone()).collect();
-    for name in Manifest::read(run)?.expected.into_iter().filter(|name| !present.contains(name)) {
+    let manifest = Manifest::read(run)?;
+    for name in manifest.expected.into_iter().filter(|name| !present.contains(name)) {
         entries.push(EntryResult {
             identity: Identity { name, ..Identity::default() },
             errors: vec![EntryError::unproven("left no results: it was selected but never started")],
@@ -34,7 +37,19 @@ pub fn read_run(run: &RunDir) -> Result<RunResults> {
         });
     }
     entries.sort_by(|a, b| a.identity.name.cmp(&b.identity.name).then(a.started.total_cmp(&b.started)));
-    Ok(RunResults { entries })
+    Ok(RunResults { entries: if manifest.rounds > 1 { rounds::join(entries) } else { entries } })
+}
+
+/// The journal that an entry wrote last in a run, and what it holds.
+pub fn read_last(run: &RunDir, entry: &str) -> Result<Option<(PathBuf, EntryResult)>> {
+    let paths = (1..).map(|attempt| journal_path(run, entry, attempt)).take_while(|path| path.exists());
+    for path in paths.collect::<Vec<_>>().into_iter().rev() {
+        let result = read_entry(&path)?;
+        if result.identity.name == entry {
+            return Ok(Some((path, result)));
+        }
+    }
+    Ok(None)
 }
 
 /// Reads one journal. A damaged line costs only itself, and leaves the entry unproven.

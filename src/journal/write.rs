@@ -24,10 +24,9 @@ pub struct Journal {
 
 impl Journal {
     pub fn create(run: &RunDir, identity: &Identity, shard: Option<Shard>) -> Result<Self> {
-        let stem = format!("{:.120}", safe_label(&identity.name));
         let mut attempt = 1;
         let (path, file) = loop {
-            let path = run.path().join(format!("{stem}@{attempt}.{EXTENSION}"));
+            let path = journal_path(run, &identity.name, attempt);
             match File::create_new(&path) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
                 file => break (path.clone(), file.with_context(|| cannot_write(&path))?),
@@ -96,6 +95,11 @@ impl Journal {
         let written = serde_json::to_writer(&mut self.file, record).map_err(Into::into);
         written.and_then(|()| self.file.write_all(b"\n")).with_context(|| cannot_write(&self.path))
     }
+}
+
+/// `attempt` counts from 1 the journals whose entries' names give one file name.
+pub(super) fn journal_path(run: &RunDir, entry: &str, attempt: usize) -> PathBuf {
+    run.path().join(format!("{:.120}@{attempt}.{EXTENSION}", safe_label(entry)))
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -1,0 +1,199 @@
+//! Decides how each selected entry runs: as it is, with another command, or in a batch.
+
+use std::{collections::HashMap, env, iter};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{
+    catalog::{Catalog, Listed},
+    fold::{self, Batch},
+    per_case::{Invocation, Recogniser, Shape},
+};
+use crate::{
+    buildtree::AddedTest,
+    config::declarations::choice_name,
+    model::{Filter, Identity, Pick, Status},
+};
+
+/// With one of these, CTest's verdict depends on the process's own output or exit status.
+const RULES: [&str; 6] = [
+    "FAIL_REGULAR_EXPRESSION",
+    "PASS_REGULAR_EXPRESSION",
+    "SKIP_REGULAR_EXPRESSION",
+    "SKIP_RETURN_CODE",
+    "TIMEOUT_AFTER_MATCH",
+    "WILL_FAIL",
+];
+
+/// One test that CTest is asked to run.
+#[derive(Clone)]
+pub struct Job {
+    pub identity: Identity,
+    /// The entries that it stands for: one, unless it is a batch.
+    pub positions: Vec<usize>,
+    /// What runs in place of the entry's own command.
+    pub added: Option<AddedTest>,
+    pub uses_shim: bool,
+    pub picks: Option<Vec<Pick>>,
+    pub is_batch: bool,
+}
+
+/// What a command changes about the tree's foreign entries.
+#[derive(Default)]
+pub struct Changes<'a> {
+    /// Run whole framework executables through the shim.
+    pub opens_suites: bool,
+    pub engine: Option<&'a str>,
+    pub launcher: &'a [String],
+    pub arguments: &'a [String],
+}
+
+pub struct Planner<'a> {
+    catalog: &'a Catalog<'a>,
+    changes: Changes<'a>,
+    recogniser: Recogniser,
+    shim: String,
+    namesakes: HashMap<&'a str, usize>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(catalog: &'a Catalog, changes: Changes<'a>) -> Result<Self> {
+        let shim = env::current_exe().context("cannot find hth's own executable")?.display().to_string();
+        let mut namesakes = HashMap::new();
+        catalog.entries.iter().for_each(|entry| *namesakes.entry(entry.test.name.as_str()).or_default() += 1);
+        Ok(Self { catalog, changes, recogniser: Recogniser::default(), shim, namesakes })
+    }
+
+    /// The name that a filter is held against, or `None` if the shim will know the entry's cases.
+    pub fn case_name(&self, entry: &Listed) -> Option<String> {
+        match self.recogniser.shape(entry) {
+            _ if entry.is_ours || entry.test.command.is_empty() => None,
+            Shape::OneCase(_, case) => Some(case),
+            Shape::Suite(_) if self.can_open(entry) => None,
+            _ => Some(entry.test.name.clone()),
+        }
+    }
+
+    pub fn may_match(&self, entry: &Listed, filter: &Filter) -> bool {
+        self.case_name(entry).is_none_or(|name| filter.selects(&name))
+    }
+
+    /// Whether the entry runs a framework's executable whose cases we cannot reach.
+    pub fn hides_cases(&self, entry: &Listed) -> bool {
+        match self.recogniser.shape(entry) {
+            Shape::Suite(_) => !self.can_open(entry),
+            shape => matches!(shape, Shape::Unusual),
+        }
+    }
+
+    /// The job of one entry. `cases` narrows an entry that has several.
+    pub fn job(&self, position: usize, cases: Option<&[String]>) -> Job {
+        let entry = &self.catalog.entries[position];
+        let picks = cases.map(|names| names.iter().cloned().map(Pick::named).collect());
+        let identity = entry.identity.clone();
+        let mut job = Job {
+            identity,
+            positions: vec![position],
+            added: None,
+            uses_shim: entry.is_ours,
+            picks,
+            is_batch: false,
+        };
+        let Changes { opens_suites, engine, launcher, arguments } = self.changes;
+        let mut properties = vec![("WORKING_DIRECTORY".to_owned(), json!(entry.test.directory()))];
+        let wants_cases =
+            opens_suites || cases.is_some() || engine.is_some() || job.identity.engine.is_some();
+        let command = if wants_cases
+            && self.can_open(entry)
+            && let Shape::Suite(invocation) = self.recogniser.shape(entry)
+        {
+            job.identity.engine = job.identity.engine.or(engine.map(str::to_owned));
+            job.uses_shim = true;
+            properties.push(("SKIP_RETURN_CODE".into(), json!(Status::Skipped as u8)));
+            // The entry's own limit still covers all of its cases together.
+            self.shim_command(&job.identity, &invocation, &["--timeout=0".into()])
+        } else if self.can_replace(entry) && !(launcher.is_empty() && arguments.is_empty()) {
+            [launcher, &entry.test.command, arguments].concat()
+        } else {
+            return job;
+        };
+        Job { added: Some(AddedTest { name: entry.test.name.clone(), command, properties }), ..job }
+    }
+
+    /// Takes the entries that fold out of `positions`. `processes` is shared out by size.
+    pub fn batches(
+        &self,
+        positions: &mut Vec<usize>,
+        processes: usize,
+        is_isolated: impl Fn(&Listed) -> bool,
+    ) -> Vec<Job> {
+        let batches = fold::fold(self.catalog, &self.recogniser, positions, is_isolated);
+        let total: usize = batches.iter().map(|batch| batch.members.len()).sum();
+        let share = |batch: &Batch| {
+            (processes.saturating_mul(batch.members.len()).saturating_add(total / 2) / total)
+                .clamp(1, batch.members.len())
+        };
+        batches
+            .iter()
+            .map(|batch| self.batch(batch, if batch.may_spread() { share(batch) } else { 1 }))
+            .collect()
+    }
+
+    fn batch(&self, batch: &Batch, processes: usize) -> Job {
+        let timeout =
+            batch.first.test.number("TIMEOUT").or(self.catalog.tree.default_timeout()).unwrap_or(0.0);
+        let flags =
+            ["--folded".into(), format!("--timeout={}", timeout.max(0.0)), format!("--jobs={processes}")];
+        let mut properties = batch.properties();
+        properties.extend([
+            ("TIMEOUT".into(), json!(0)),
+            ("SKIP_RETURN_CODE".into(), json!(Status::Skipped as u8)),
+        ]);
+        properties.extend((processes > 1).then(|| ("PROCESSORS".into(), json!(processes))));
+        let command = self.shim_command(&batch.identity, &batch.invocation, &flags);
+        let pick = |(position, case): &(usize, String)| Pick {
+            name: case.clone(),
+            reported_as: Some(&self.catalog.entries[*position].test.name)
+                .filter(|&name| name != case)
+                .cloned(),
+        };
+        Job {
+            identity: batch.identity.clone(),
+            positions: batch.members.iter().map(|&(position, _)| position).collect(),
+            added: Some(AddedTest { name: batch.identity.name.clone(), command, properties }),
+            uses_shim: true,
+            picks: Some(batch.members.iter().map(pick).collect()),
+            is_batch: true,
+        }
+    }
+
+    /// Whether the launcher and the arguments cannot reach an entry that should have them.
+    pub fn misses_changes(&self, entry: &Listed) -> bool {
+        let has_changes = !(self.changes.launcher.is_empty() && self.changes.arguments.is_empty());
+        has_changes && !entry.is_ours && !entry.is_fixture() && !self.can_replace(entry)
+    }
+
+    /// CTest adds a fixture by itself, and sets properties by name.
+    fn can_replace(&self, entry: &Listed) -> bool {
+        let is_unique = self.namesakes.get(entry.test.name.as_str()) == Some(&1);
+        is_unique && !entry.is_ours && !entry.is_fixture() && !entry.test.command.is_empty()
+    }
+
+    fn can_open(&self, entry: &Listed) -> bool {
+        self.can_replace(entry) && !RULES.iter().any(|rule| entry.test.has(rule))
+    }
+
+    fn shim_command(&self, identity: &Identity, invocation: &Invocation, flags: &[String]) -> Vec<String> {
+        let mut words = vec![self.shim.clone(), "exec".into()];
+        words.extend(identity.flags());
+        words.push(format!("--framework={}", choice_name(&invocation.framework)));
+        words.extend(invocation.launcher.iter().map(|word| format!("--launcher={word}")));
+        words.extend_from_slice(flags);
+        words.push("--".into());
+        words.extend(
+            iter::once(&invocation.executable).chain(&invocation.arguments).map(|&word| word.to_owned()),
+        );
+        words
+    }
+}

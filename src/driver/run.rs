@@ -1,0 +1,104 @@
+//! `hth run`: build, select, hand to CTest, report.
+
+use std::path;
+
+use anyhow::{Result, ensure};
+
+use super::{
+    build::{Broken, Build, Built},
+    catalog::Catalog,
+    conclusion::{self, record_fault},
+    console::Console,
+    history::{Failures, History, Inputs},
+    options::RunOptions,
+    plan::{Changes, Planner},
+    session::Session,
+};
+use crate::{
+    buildtree::Builder,
+    journal::{self, RunDir, TREE_RESULTS},
+    model::{EntryError, Status},
+};
+
+pub fn run(mut options: RunOptions) -> Result<Status> {
+    if let Some(root) = &mut options.manner.rocm_path {
+        ensure!(root.is_dir(), "--rocm-path {} is not a directory", root.display());
+        *root = path::absolute(&root)?;
+    }
+    let RunOptions { selection, manner, .. } = &options;
+    let (tree, profile) = options.tree.open()?;
+    let own_results = || tree.build_root.as_ref().unwrap_or(&tree.directory).join(TREE_RESULTS);
+    let run = RunDir::create(&manner.results.clone().unwrap_or_else(own_results))?;
+    let console = Console::new(manner.verbose);
+    let give_up = |fault| {
+        console.finish();
+        record_fault(&run, fault)?;
+        conclusion::print(&journal::read_run(&run)?)
+    };
+
+    let built = match Builder::new(&tree).filter(|_| !manner.no_build) {
+        Some(builder) => {
+            let (log, jobs) = (run.path().join("build.log"), manner.jobs());
+            Build { builder, selection, console: &console, log, jobs, keep_going: manner.keep_going }
+                .run(&tree, &profile)?
+        }
+        None => Built::Ready(Box::new(Catalog::read(&tree, &profile)?), Broken::new()),
+    };
+    let (catalog, broken) = match built {
+        Built::Ready(catalog, broken) => (catalog, broken),
+        Built::Failed(evidence) => return give_up(EntryError::red(evidence)),
+    };
+    selection.place.check_components(&catalog)?;
+
+    let changes = Changes {
+        opens_suites: manner.cases || selection.filter.is_some(),
+        engine: selection.engine.as_deref(),
+        launcher: manner.launcher(),
+        arguments: &manner.arguments,
+    };
+    let planner = Planner::new(&catalog, changes)?;
+    let mut positions = selection.choose(&catalog);
+    if let Some(filter) = &selection.filter {
+        let hidden = positions.iter().filter(|&&position| planner.hides_cases(&catalog.entries[position]));
+        console.note_entries(
+            "--filter is held against the names of these, whose cases are out of reach",
+            &catalog,
+            hidden,
+        );
+        positions.retain(|&position| planner.may_match(&catalog.entries[position], filter));
+    }
+    // Stale or missing entries may hide what the user asked for.
+    positions
+        .extend(broken.keys().filter(|&&position| catalog.entries[position].test.unbuilt_target().is_some()));
+    positions.sort_unstable();
+    positions.dedup();
+    if positions.is_empty() {
+        return give_up(EntryError::unproven(selection.explain_emptiness(&catalog)));
+    }
+
+    let history = History::read(run.results());
+    let failures = if options.failed { Failures::read(run.results(), &run)? } else { Failures::default() };
+    let mut inputs = Inputs::default();
+    let mut cases = Vec::new();
+    for position in positions {
+        let entry = &catalog.entries[position];
+        if !(options.failed || options.changed)
+            || broken.contains_key(&position)
+            || options.changed && history.has_changed(entry, &mut inputs)
+        {
+            cases.push((position, None));
+        } else if failures.includes(entry) {
+            cases.push((position, failures.cases_of(entry)));
+        }
+    }
+    if cases.is_empty() {
+        let reasons =
+            [(options.failed, "failed in the last run"), (options.changed, "has changed since it last ran")];
+        let reasons: Vec<_> = reasons.iter().filter(|(given, _)| *given).map(|(_, reason)| *reason).collect();
+        return give_up(EntryError::unproven(format!(
+            "nothing ran: no selected test {}",
+            reasons.join(" or ")
+        )));
+    }
+    Session::new(&options, &catalog, &planner, &run, &console, history)?.run(cases, &broken)
+}

@@ -1,0 +1,241 @@
+//! Runs the chosen entries: component by component, round by round, and folded where asked.
+
+use std::{
+    collections::{HashMap, HashSet},
+    env, fs,
+};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use super::{
+    build::Broken,
+    catalog::Catalog,
+    conclusion::{self, Conclusion, record_error, record_fault},
+    console::Console,
+    history::History,
+    options::RunOptions,
+    plan::{Job, Planner},
+    scheduler::{Round, Scheduler},
+};
+use crate::{
+    journal::{self, Manifest, RunDir},
+    model::{EntryError, Evidence, Identity, Status, Verdict},
+    os,
+};
+
+/// An entry's position, and its cases if not all are to run.
+pub type Wanted<'a> = (usize, Option<&'a [String]>);
+
+pub struct Session<'a> {
+    options: &'a RunOptions,
+    planner: &'a Planner<'a>,
+    scheduler: Scheduler<'a>,
+    history: History,
+    manifest: Manifest,
+    failed_shims: Vec<(Identity, Evidence)>,
+    /// Every job that has run and kept its results.
+    done: Vec<Job>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(
+        options: &'a RunOptions,
+        catalog: &'a Catalog,
+        planner: &'a Planner,
+        run: &'a RunDir,
+        console: &'a Console,
+        history: History,
+    ) -> Result<Self> {
+        let manner = &options.manner;
+        let fixtures = catalog.entries.iter().filter(|entry| entry.is_ours && entry.is_fixture());
+        let manifest = Manifest {
+            filter: options.selection.filter.as_ref().map(|filter| filter.as_str().to_owned()),
+            verbose: manner.verbose,
+            rounds: manner.repeat.get(),
+            launcher: manner.launcher().to_vec(),
+            arguments: manner.arguments.clone(),
+            timeout_multiplier: manner.timeout_multiplier,
+            rocm_path: manner.rocm_path.clone(),
+            fixtures: fixtures.map(|entry| entry.identity.name.clone()).collect(),
+            ..Manifest::default()
+        };
+        let mut scheduler = Scheduler::new(catalog, run, console, manner.jobs())?;
+        scheduler.timeout_multiplier = manner.timeout_multiplier.unwrap_or(1.0);
+        scheduler.rocm_path = manner.rocm_path.as_deref();
+        Ok(Self {
+            options,
+            planner,
+            scheduler,
+            history,
+            manifest,
+            failed_shims: Vec::new(),
+            done: Vec::new(),
+        })
+    }
+
+    pub fn run(mut self, mut wanted: Vec<Wanted>, broken: &Broken) -> Result<Status> {
+        let Scheduler { catalog, run, console, .. } = self.scheduler;
+        self.set_aside_broken(&mut wanted, broken)?;
+        let missed = wanted.iter().map(|(position, _)| position);
+        let missed = missed.filter(|&&position| self.planner.misses_changes(&catalog.entries[position]));
+        console.note_entries(
+            "these run without the launcher and arguments, as CTest cannot tell them apart",
+            catalog,
+            missed,
+        );
+
+        let stages: Vec<_> = stages(catalog, wanted, self.options.manner.keep_going);
+        let stages: Vec<_> = stages.iter().map(|stage| self.jobs(stage)).collect();
+        self.note_inherited_filter(&stages);
+        self.manifest.expected = stages.iter().flatten().map(|job| job.identity.name.clone()).collect();
+        self.manifest.write(run)?;
+        // The file system's own clock, which need not be this machine's.
+        let started = os::change_stamp(run.path())?;
+
+        let mut stages = stages.into_iter();
+        for stage in stages.by_ref() {
+            if !self.run_stage(stage)? {
+                break;
+            }
+        }
+        let left: Vec<_> = stages.flatten().map(|job| job.identity).collect();
+        self.stop_expecting(left.iter())?;
+        console.finish();
+
+        let conclusion = Conclusion { catalog, run, selection: &self.options.selection, jobs: &self.done };
+        let results = conclusion.results(self.failed_shims)?;
+        self.history.learn(catalog, &self.done, &results, self.manifest.is_plain().then_some(started));
+        self.history.write(run.results())?;
+        conclusion.print_components(self.planner, &results, &left)?;
+        conclusion::print(&results)
+    }
+
+    /// An entry whose executable, or whose fixture's, did not build must not run the old one.
+    fn set_aside_broken(&self, wanted: &mut Vec<Wanted>, broken: &Broken) -> Result<()> {
+        let Scheduler { catalog, run, .. } = self.scheduler;
+        let mut kept = Vec::new();
+        for (position, cases) in wanted.drain(..) {
+            let entry = &catalog.entries[position];
+            let has_fixtures = !broken.is_empty() && entry.test.has("FIXTURES_REQUIRED");
+            let involved = if has_fixtures { catalog.with_fixtures(&[position]) } else { vec![position] };
+            match involved.iter().find_map(|position| broken.get(position)) {
+                Some(evidence) => record_error(run, &entry.identity, EntryError::red(evidence.clone()))?,
+                None => kept.push((position, cases)),
+            }
+        }
+        *wanted = kept;
+        Ok(())
+    }
+
+    fn jobs(&self, stage: &[Wanted]) -> Vec<Job> {
+        let cases: HashMap<_, _> = stage.iter().copied().collect();
+        let mut positions = stage.iter().map(|&(position, _)| position).collect();
+        let mut jobs = Vec::new();
+        if self.options.manner.fold {
+            let processes = self.scheduler.processes;
+            jobs = self
+                .planner
+                .batches(&mut positions, processes, |entry| self.history.isolated.contains(&entry.test.name));
+        }
+        jobs.extend(positions.iter().map(|position| self.planner.job(*position, cases[position])));
+        jobs
+    }
+
+    /// The shim ignores it, but a foreign entry gets the environment that plain CTest would give it.
+    fn note_inherited_filter(&self, stages: &[Vec<Job>]) {
+        let narrowing =
+            ["GTEST_FILTER", "GTEST_TOTAL_SHARDS"].into_iter().filter(|name| env::var_os(name).is_some());
+        for name in narrowing.filter(|_| stages.iter().flatten().any(|job| !job.uses_shim)) {
+            self.scheduler
+                .console
+                .say(&format!("note: the inherited {name} narrows entries that CTest judges"));
+        }
+    }
+
+    /// Gives whether the run may go on.
+    fn run_stage(&mut self, mut jobs: Vec<Job>) -> Result<bool> {
+        let mut is_red = false;
+        for _ in 0..self.manifest.rounds {
+            let mut rounds = vec![self.scheduler.run(&jobs)?];
+            let unfolded = self.unfold_troubled(&mut jobs, &mut rounds[0])?;
+            if !unfolded.is_empty() {
+                rounds.push(self.scheduler.run(&unfolded)?);
+                jobs.extend(unfolded);
+            }
+            for round in rounds {
+                is_red |= !round.red.is_empty();
+                self.failed_shims.extend(round.failed_shims);
+                if let Some(fault) = round.fault {
+                    self.done.extend(jobs);
+                    return record_fault(self.scheduler.run, fault).map(|()| false);
+                }
+            }
+        }
+        self.done.extend(jobs);
+        Ok(!is_red)
+    }
+
+    /// Gives back to CTest the cases that a batch could not judge: all of them after a fault outside
+    /// any case, which in a process per case would be some case's own.
+    fn unfold_troubled(&mut self, jobs: &mut Vec<Job>, round: &mut Round) -> Result<Vec<Job>> {
+        let Scheduler { catalog, run, console, .. } = self.scheduler;
+        let (mut unfolded, mut dissolved) = (Vec::new(), Vec::new());
+        for batch in jobs.iter_mut().filter(|job| job.is_batch && round.fault.is_none()) {
+            let name = &batch.identity.name;
+            let Some((journal, result)) = journal::read_last(run, name)? else { continue };
+            let mut trouble =
+                result.errors.first().map(|error| error.evidence.message.lines().next().unwrap_or_default());
+            if result.cases.iter().any(|case| case.verdict == Verdict::NotRun) {
+                trouble = trouble.or(Some("some cases did not run"));
+            }
+            let mut judged = HashSet::new();
+            match trouble {
+                Some(trouble) => {
+                    console.say(&format!("note: {name} ran again with a process per case: {trouble}"));
+                    fs::rename(&journal, journal.with_extension("withdrawn"))?;
+                    round.red.remove(name);
+                    round.failed_shims.retain(|(identity, _)| identity.name != *name);
+                    dissolved.push(batch.identity.clone());
+                }
+                None => judged.extend(result.cases.iter().map(|case| case.name.as_str())),
+            }
+            let is_unjudged =
+                |position: &mut usize| !judged.contains(catalog.entries[*position].test.name.as_str());
+            unfolded.extend(
+                batch.positions.extract_if(.., is_unjudged).map(|position| self.planner.job(position, None)),
+            );
+        }
+        jobs.retain(|job| !job.positions.is_empty());
+        if !unfolded.is_empty() {
+            self.manifest.expected.extend(unfolded.iter().map(|job| job.identity.name.clone()));
+            self.stop_expecting(dissolved.iter())?;
+        }
+        Ok(unfolded)
+    }
+
+    fn stop_expecting<'i>(&mut self, entries: impl Iterator<Item = &'i Identity>) -> Result<()> {
+        let names: HashSet<_> = entries.map(|identity| &identity.name).collect();
+        self.manifest.expected.retain(|name| !names.contains(name));
+        self.manifest.write(self.scheduler.run)
+    }
+}
+
+/// A run stops only between components, so that CTest still cleans up after its fixtures.
+fn stages<'w>(catalog: &Catalog, wanted: Vec<Wanted<'w>>, keep_going: bool) -> Vec<Vec<Wanted<'w>>> {
+    let entries = || wanted.iter().map(|&(position, _)| &catalog.entries[position]);
+    let homes: HashMap<_, _> =
+        entries().map(|entry| (entry.test.name.as_str(), &entry.identity.component)).collect();
+    let is_entangled = entries().any(|entry| {
+        entry
+            .test
+            .list("DEPENDS")
+            .any(|name| homes.get(name).is_some_and(|&home| *home != entry.identity.component))
+    });
+    let mut stages = IndexMap::<_, Vec<_>>::new();
+    for (position, cases) in wanted {
+        let component = catalog.entries[position].identity.component.as_ref();
+        stages.entry(component.filter(|_| !keep_going && !is_entangled)).or_default().push((position, cases));
+    }
+    stages.into_values().collect()
+}

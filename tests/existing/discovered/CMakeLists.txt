@@ -1,0 +1,37 @@
+# A project that has never heard of hth, with a CTest entry for each case.
+cmake_minimum_required(VERSION 3.22)
+project(discovered CXX)
+set(CMAKE_CXX_STANDARD 17)
+enable_testing()
+
+find_package(GTest REQUIRED)
+include(GoogleTest)
+add_executable(gtest_cases gtest_cases.cc)
+target_link_libraries(gtest_cases GTest::gtest_main)
+gtest_discover_tests(gtest_cases TEST_PREFIX g. TEST_FILTER Plain.*:Sizes/*:Order.*:Trouble.* PROPERTIES TIMEOUT 1)
+gtest_discover_tests(gtest_cases TEST_PREFIX g. TEST_FILTER Env.*
+  PROPERTIES ENVIRONMENT "COLOUR=dark red" FIXTURES_REQUIRED data)
+gtest_discover_tests(gtest_cases TEST_PREFIX g. TEST_FILTER Inverted.* PROPERTIES WILL_FAIL ON)
+add_test(NAME whole COMMAND gtest_cases --gtest_filter=Plain.*)
+add_test(NAME prepare COMMAND ${CMAKE_COMMAND} -E true)
+add_test(NAME tidy COMMAND ${CMAKE_COMMAND} -E true)
+set_tests_properties(prepare PROPERTIES FIXTURES_SETUP data)
+set_tests_properties(tidy PROPERTIES FIXTURES_CLEANUP data)
+
+find_package(Catch2 2 REQUIRED)
+include(Catch)
+add_executable(catch2_cases named_cases.cc)
+target_link_libraries(catch2_cases Catch2::Catch2WithMain)
+catch_discover_tests(catch2_cases TEST_PREFIX c.)
+
+find_package(doctest REQUIRED)
+include(${doctest_DIR}/doctest.cmake)
+add_executable(doctest_cases named_cases.cc)
+target_compile_definitions(doctest_cases PRIVATE DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN)
+doctest_discover_tests(doctest_cases TEST_PREFIX d.)
+
+add_executable(sanitized sanitized.cc)
+target_compile_options(sanitized PRIVATE -fsanitize=address,undefined)
+target_link_options(sanitized PRIVATE -fsanitize=address,undefined)
+target_link_libraries(sanitized GTest::gtest_main)
+gtest_discover_tests(sanitized TEST_PREFIX s.)
