@@ -112,3 +112,46 @@ pub(super) mod filters {
         Ok(super::code_block(&value.to_string()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Options, Parser};
+
+    use super::*;
+
+    const HOSTILE: &str = "[a `|<>&\"'*_#@\\[\\]()\\\\\n\r\t\u{1b}\u{0}\u{ffff}é-]{0,30}";
+
+    fn markdown_events(text: &str) -> Vec<Event<'_>> {
+        Parser::new_ext(text, Options::all()).filter(|event| !matches!(event, Event::End(_))).collect()
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn xml_gives_back_what_it_can_hold(text in HOSTILE) {
+            let escaped = Xml(&text).to_string();
+            let is_raw = |c: char| c.is_control() || "<>\"\u{ffff}".contains(c);
+            prop_assert!(!escaped.contains(is_raw));
+            let spelt = text.replace('\0', "\\u{0}").replace('\u{1b}', "\\u{1b}").replace('\u{ffff}', "\\u{ffff}");
+            prop_assert_eq!(quick_xml::escape::unescape(&escaped).unwrap(), spelt);
+        }
+
+        #[test]
+        fn a_code_span_is_one_piece_of_code(text in HOSTILE) {
+            let line = format!("x {}", code_span(&text));
+            let events = markdown_events(&line);
+            let expected = one_line(&text);
+            prop_assert!(matches!(&events[2..], [Event::Code(code)] if code.trim() == expected.trim()), "{events:?}");
+        }
+
+        #[test]
+        fn a_code_block_cannot_be_left(text in "[a `~<\n]{0,40}") {
+            let page = format!("{}\n\n---", code_block(&text));
+            let events = markdown_events(&page);
+            prop_assert_eq!(events.last(), Some(&Event::Rule));
+            prop_assert!(events[1..events.len() - 1].iter().all(|event| matches!(event, Event::Text(_))));
+        }
+    }
+}
