@@ -50,6 +50,8 @@ pub struct Manner {
     /// The ROCm installation whose libraries the tests must load, over any variant's
     #[arg(long, value_name = "DIR")]
     pub rocm_path: Option<PathBuf>,
+    #[command(flatten)]
+    pub libraries: Libraries,
     /// Where to write results [default: hth/results in the tree]
     #[arg(long, value_name = "DIR")]
     pub results: Option<PathBuf>,
@@ -60,6 +62,7 @@ pub struct Manner {
     #[arg(last = true, value_name = "ARGS")]
     pub arguments: Vec<String>,
 }
+use crate::model::Libraries;
 
 /// Named so that clap takes one value for the whole list.
 type Words = Vec<String>;

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{
     catalog::{Catalog, Listed},
@@ -20,10 +20,11 @@ use super::{
 };
 use crate::{
     buildtree::{self, DerivedTree},
+    framework,
     journal::{Manifest, RUN_VARIABLE, RunDir},
-    model::{EntryError, Evidence, Identity},
+    model::{EntryError, Evidence, FrameworkKind, Identity, Libraries},
     os::{Exit, Setting, Supervisor},
-    rocm,
+    rocm::Loading,
 };
 
 /// Where CTest keeps the times by which it starts slow tests first.
@@ -38,6 +39,7 @@ pub struct Scheduler<'a> {
     pub processes: usize,
     pub timeout_multiplier: f64,
     pub rocm_path: Option<&'a Path>,
+    pub libraries: Libraries,
     /// Leaves out fixtures and the project's hooks.
     pub only_lists: bool,
 }
@@ -66,6 +68,7 @@ impl<'a> Scheduler<'a> {
             processes,
             timeout_multiplier: 1.0,
             rocm_path: None,
+            libraries: Libraries::default(),
             only_lists: false,
         })
     }
@@ -153,16 +156,29 @@ impl<'a> Scheduler<'a> {
             if let Some(seconds) = test.number("TIMEOUT").filter(|_| self.timeout_multiplier != 1.0) {
                 overrides.push((&*test.name, "TIMEOUT", (seconds * self.timeout_multiplier).to_string()));
             }
-            if let Some(root) = self.rocm_path.filter(|_| !is_ours && !opened.contains(&position)) {
-                let executable = Path::new(test.command.first().map_or("", String::as_str));
+            if let Some(executable) = test.command.first().filter(|_| !is_ours && !opened.contains(&position))
+            {
                 if !environments.contains_key(executable) {
-                    environments
-                        .insert(executable, modifications(&rocm::loader_environment(root, executable)?));
+                    environments.insert(executable, self.prepare_foreign(Path::new(executable))?);
                 }
-                overrides.push((&*test.name, "ENVIRONMENT_MODIFICATION", environments[executable].clone()));
+                let steps = Some(environments[executable].clone()).filter(|steps| !steps.is_empty());
+                overrides.extend(steps.map(|steps| (&*test.name, "ENVIRONMENT_MODIFICATION", steps)));
             }
         }
         Ok(overrides)
+    }
+
+    /// Does for an executable what the shim would, and returns the changes to its environment.
+    fn prepare_foreign(&self, executable: &Path) -> Result<String> {
+        let loading =
+            Loading::new(self.rocm_path, &self.libraries, executable, |name| std::env::var_os(name))?;
+        let is_test = || framework::detect(executable) != FrameworkKind::Command;
+        ensure!(
+            loading.stage(executable, None, is_test)? == executable,
+            "{} lies beside another installation's DLLs, and would load those; add --cases or --fold to run a copy",
+            executable.display()
+        );
+        Ok(modifications(&loading.settings))
     }
 
     fn complete(&self, mut command: Command) -> Command {

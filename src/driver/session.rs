@@ -3,6 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     env, fs,
+    path::Path,
 };
 
 use anyhow::Result;
@@ -22,6 +23,7 @@ use crate::{
     journal::{self, Manifest, RunDir},
     model::{EntryError, Evidence, Identity, Status, Verdict},
     os,
+    rocm::Loading,
 };
 
 /// An entry's position, and its cases if not all are to run.
@@ -49,6 +51,12 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let manner = &options.manner;
         let fixtures = catalog.entries.iter().filter(|entry| entry.is_ours && entry.is_fixture());
+        // A mistake is reported once, and not by every entry.
+        Loading::new(manner.rocm_path.as_deref(), &manner.libraries, Path::new(""), |_| None)?;
+        let mut libraries = manner.libraries.clone().absolute()?;
+        let tree = catalog.tree.build_root.as_ref().unwrap_or(&catalog.tree.directory);
+        libraries.build_bin =
+            libraries.build_bin.or_else(|| Some(tree.join("bin")).filter(|bin| bin.is_dir()));
         let manifest = Manifest {
             filter: options.selection.filter.as_ref().map(|filter| filter.as_str().to_owned()),
             verbose: manner.verbose,
@@ -57,12 +65,14 @@ impl<'a> Session<'a> {
             arguments: manner.arguments.clone(),
             timeout_multiplier: manner.timeout_multiplier,
             rocm_path: manner.rocm_path.clone(),
+            libraries: libraries.clone(),
             fixtures: fixtures.map(|entry| entry.identity.name.clone()).collect(),
             ..Manifest::default()
         };
         let mut scheduler = Scheduler::new(catalog, run, console, manner.jobs())?;
         scheduler.timeout_multiplier = manner.timeout_multiplier.unwrap_or(1.0);
         scheduler.rocm_path = manner.rocm_path.as_deref();
+        scheduler.libraries = libraries;
         Ok(Self {
             options,
             planner,

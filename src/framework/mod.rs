@@ -26,7 +26,7 @@ use anyhow::Result;
 pub use self::{detect::framework as detect, skip_marker::SkipMarker};
 use crate::{
     model::{CaseResult, Entry, Evidence, FrameworkKind},
-    os::{Exit, Setting},
+    os::{self, Exit, Setting},
 };
 
 /// Inherited variables by which a framework would run other cases than we ask for, or report them
@@ -147,12 +147,12 @@ pub struct Files {
 impl Files {
     /// For the names that select cases.
     pub fn selection(&self) -> PathBuf {
-        self.log.with_extension("select")
+        os::path_for_argument(self.log.with_extension("select"))
     }
 
     /// For the framework's structured output.
     pub fn report(&self) -> PathBuf {
-        self.log.with_extension("xml")
+        os::path_for_argument(self.log.with_extension("xml"))
     }
 }
 
@@ -215,6 +215,8 @@ pub struct Ending {
     /// Why every case was skipped before any started.
     pub all_skipped: Option<String>,
     pub skip_markers: Vec<SkipMarker>,
+    /// It ended among its cases, and nothing shows in which.
+    pub untraced: bool,
 }
 
 fn option_with_path(option: &str, path: &Path) -> OsString {

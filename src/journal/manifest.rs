@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::RunDir;
-use crate::model::{Entry, Pick, short_digest};
+use crate::model::{Entry, Libraries, Pick, short_digest};
 
 /// What the starter of a run wants of it. Plain `ctest` writes none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +33,7 @@ pub struct Manifest {
     pub arguments: Vec<String>,
     pub timeout_multiplier: Option<f64>,
     pub rocm_path: Option<PathBuf>,
+    pub libraries: Libraries,
     /// The entries that serve others, and so take no filter, launcher or arguments.
     pub fixtures: Vec<String>,
 }
@@ -63,6 +64,8 @@ impl Manifest {
             && self.launcher.is_empty()
             && self.arguments.is_empty()
             && self.rocm_path.is_none()
+            && self.libraries.rocm_bin.is_none()
+            && self.libraries.extra_bin.is_empty()
     }
 
     pub fn filter_for(&self, entry: &Entry) -> Option<&str> {
@@ -79,6 +82,7 @@ impl Manifest {
             entry.timeout =
                 Duration::try_from_secs_f64(entry.timeout.as_secs_f64() * factor).unwrap_or_default();
         }
+        entry.libraries.add(&self.libraries, entry.rocm_path.is_some() && self.rocm_path.is_none());
         entry.rocm_path = self.rocm_path.clone().or(entry.rocm_path.take());
         // A listing passes no case, and is not the worse for it.
         entry.identity.engine.take_if(|_| self.list_only);

@@ -130,6 +130,7 @@ impl<'a> Replay<'a> {
                 self.locate_log(&mut error.evidence);
                 self.entry.errors.push(error);
             }
+            Record::Runtime(runtime) => self.entry.runtimes.push(runtime),
             Record::Note(note) => self.entry.notes.push(note),
             Record::Gpus(gpus) => self.entry.gpus = gpus,
             Record::Excluded(reason) => self.entry.excluded = Some(reason),

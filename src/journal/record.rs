@@ -2,7 +2,7 @@ use std::{borrow::Cow, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{CaseResult, EntryError, Identity, Shard};
+use crate::model::{CaseResult, EntryError, Identity, Runtime, Shard};
 
 /// The version of journals, history files and the JSON report.
 pub const FORMAT: u32 = 1;
@@ -28,6 +28,7 @@ pub(super) enum Record<'a> {
     Log(PathBuf),
     Error(EntryError),
     Note(String),
+    Runtime(Runtime),
     Gpus(Vec<String>),
     Excluded(String),
     End {

@@ -12,7 +12,7 @@ use super::{
     FORMAT, RunDir,
     record::{EXTENSION, Record},
 };
-use crate::model::{CaseResult, EntryError, Identity, Shard, safe_label};
+use crate::model::{CaseResult, EntryError, Identity, Runtime, Shard, safe_label};
 
 /// The append-only results of one entry in one run. Records reach the disk on [`Self::flush`].
 pub struct Journal {
@@ -74,6 +74,10 @@ impl Journal {
 
     pub fn gpus(&mut self, gpus: Vec<String>) -> Result<()> {
         self.append(&Record::Gpus(gpus))
+    }
+
+    pub fn runtime(&mut self, runtime: Runtime) -> Result<()> {
+        self.append(&Record::Runtime(runtime))
     }
 
     pub fn excluded(&mut self, reason: String) -> Result<()> {

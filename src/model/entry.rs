@@ -3,7 +3,7 @@ use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::{Conditions, Expectations, Filter, Shard};
+use super::{Conditions, Expectations, Filter, Libraries, Shard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -103,6 +103,8 @@ pub struct Entry {
     /// The ROCm installation whose libraries the executable must load
     #[arg(long, value_name = "DIR")]
     pub rocm_path: Option<PathBuf>,
+    #[command(flatten)]
+    pub libraries: Libraries,
     /// Set a variable, over any inherited value; may be repeated
     #[arg(long = "env", value_name = "NAME=VALUE", value_parser = assignment)]
     pub environment: Vec<(String, String)>,

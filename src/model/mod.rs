@@ -5,7 +5,9 @@ mod conditions;
 mod entry;
 mod expectations;
 mod filter;
+mod libraries;
 mod names;
+
 mod pick;
 mod quoting;
 mod results;
@@ -18,6 +20,7 @@ pub use conditions::{Budget, Conditions, Dialect, Outcome, OutcomeMarker};
 pub use entry::{Entry, FrameworkKind, Identity, Isolation};
 pub use expectations::Expectations;
 pub use filter::Filter;
+pub use libraries::{Libraries, Runtime};
 pub use names::{safe_label, short_digest};
 pub use pick::Pick;
 pub use quoting::cmake_quoted;

@@ -4,7 +4,7 @@ use std::{ops::Index, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Shard, Status, Verdict};
+use super::{Identity, Runtime, Shard, Status, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -90,6 +90,7 @@ pub struct EntryResult {
     pub excluded: Option<String>,
     /// The output of each process, in the order they started.
     pub logs: Vec<PathBuf>,
+    pub runtimes: Vec<Runtime>,
     /// The GPUs that it was given, each named with its machine.
     pub gpus: Vec<String>,
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     journal::FORMAT,
-    model::{Evidence, Identity, RunResults, Shard, Verdict},
+    model::{Evidence, Identity, RunResults, Runtime, Shard, Verdict},
 };
 
 #[derive(Serialize)]
@@ -37,6 +37,7 @@ struct Entry<'a> {
     gpus: &'a [String],
     excluded: &'a Option<String>,
     notes: &'a [String],
+    runtimes: &'a [Runtime],
 }
 
 #[derive(Serialize)]
@@ -67,6 +68,7 @@ pub(super) fn write(out: &mut dyn Write, results: &RunResults, changes: Option<&
         gpus: &entry.gpus,
         excluded: &entry.excluded,
         notes: &entry.notes,
+        runtimes: &entry.runtimes,
     });
     let cases = results.cases().map(|(entry, case)| Case {
         entry: &entry.identity.name,

@@ -9,6 +9,7 @@ mod json;
 mod junit;
 mod markdown;
 mod rows;
+mod runtimes;
 pub mod text;
 
 use std::io::{self, BufWriter, Write};

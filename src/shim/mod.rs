@@ -16,6 +16,7 @@ mod runner;
 mod session;
 mod spread;
 mod tier;
+mod witness;
 
 use std::{
     path::{Path, PathBuf},
@@ -107,6 +108,7 @@ impl<'a> Shim<'a> {
             let Halt(error) = error.downcast()?;
             session.recorder.error(error)?;
         }
+        session.starter.witness.take().testify(&self.program, &mut session.recorder)?;
         conditions::review(&self.entry.conditions, started.elapsed(), &mut session.recorder.journal)?;
         session.recorder.journal.finish()
     }

@@ -9,32 +9,68 @@ use std::{
 
 use anyhow::Result;
 
-use crate::{framework::STEERING_VARIABLES, journal::RUN_VARIABLE, model::Entry, os::Setting, rocm};
+use crate::{
+    framework::{self, STEERING_VARIABLES},
+    journal::RUN_VARIABLE,
+    model::{Entry, FrameworkKind},
+    os::{self, IS_WINDOWS, Linked, Setting, same_variable},
+    rocm::{self, Loading, Root},
+};
 
 pub(super) struct Program {
     launcher: Vec<OsString>,
     executable: PathBuf,
     /// What the entry and its variant set, each variable once.
     settings: Vec<Setting>,
+    root: Option<Root>,
 }
 
 impl Program {
     pub fn new(entry: &Entry) -> Result<Self> {
         let named = Path::new(&entry.command[0]);
-        let search_path = entry.declared("PATH").map(OsString::from).or_else(|| env::var_os("PATH"));
-        // One that is not found is reported when it fails to start, as an entry error.
-        let executable =
-            which::which_in(named, search_path, env::current_dir()?).unwrap_or_else(|_| named.to_owned());
-
-        let mut settings = match &entry.rocm_path {
-            Some(root) => rocm::loader_environment(root, &executable)?,
-            None => Vec::new(),
+        let variable = |name: &str| {
+            let declared = entry.environment.iter().rfind(|(declared, _)| same_variable(declared, name));
+            declared.map(|(_, value)| value.into()).or_else(|| env::var_os(name))
         };
+        // One that is not found is reported when it fails to start, as an entry error.
+        let executable = which::which_in(named, variable("PATH"), env::current_dir()?)
+            .unwrap_or_else(|_| named.to_owned());
+
+        // A variant without a root is the host's or NVIDIA's, and wants none from the environment.
+        let implying = |name: &str| variable(name).filter(|_| entry.identity.variant.is_none());
+        let loading = Loading::new(entry.rocm_path.as_deref(), &entry.libraries, &executable, implying)?;
+        let is_test = || {
+            let kind = framework::named_kind(entry).unwrap_or_else(|| framework::detect(&executable));
+            matches!(kind, FrameworkKind::Gtest | FrameworkKind::Catch2 | FrameworkKind::Doctest)
+        };
+        let executable = loading.stage(&executable, entry.identity.variant.as_deref(), is_test)?;
+
+        let mut settings = loading.settings;
         for (name, value) in &entry.environment {
-            settings.retain(|setting| setting.name() != name);
-            settings.push(Setting::Set(name.clone(), value.into()));
+            let replaced = settings.extract_if(.., |setting| same_variable(setting.name(), name)).next();
+            let value = match replaced {
+                // There DLLs are found by PATH, so ours stay at its start.
+                Some(Setting::Prepend(_, ours)) if IS_WINDOWS => {
+                    env::join_paths(ours.into_iter().chain(env::split_paths(value)))?
+                }
+                _ => value.into(),
+            };
+            settings.push(Setting::Set(name.clone(), value));
         }
-        Ok(Self { launcher: entry.launcher.clone(), executable, settings })
+        Ok(Self { launcher: entry.launcher.clone(), executable, settings, root: loading.root })
+    }
+
+    pub fn root(&self) -> Option<&Root> {
+        self.root.as_ref()
+    }
+
+    /// Whether [`Self::linked`] is worth its cost, and is about what really runs.
+    pub fn may_link_runtime(&self) -> bool {
+        self.launcher.is_empty() && (self.root.is_some() || rocm::needs_runtime(&self.executable))
+    }
+
+    pub fn linked(&self) -> Result<Linked> {
+        Ok(os::loader::linked_by(&self.executable, &self.command(&[], &[])?))
     }
 
     pub fn executable(&self) -> &Path {
@@ -62,30 +98,12 @@ impl Program {
         let inherited = STEERING_VARIABLES
             .into_iter()
             .filter(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
-        let ignored = inherited.filter(|name| self.settings.iter().all(|setting| setting.name() != *name));
+        let ignored =
+            inherited.filter(|name| self.settings.iter().all(|setting| !same_variable(setting.name(), name)));
         ignored.map(|name| format!("the inherited {name} is ignored; select cases with --filter or --shard"))
     }
 
-    /// A shell command for a person. It names only what we set: the inherited environment may hold
-    /// secrets.
     pub fn shell_command(&self, args: &[OsString]) -> String {
-        let mut words = vec!["cd".to_owned(), quote(env::current_dir().unwrap_or_default()), "&&".to_owned()];
-        for setting in &self.settings {
-            words.extend(match setting {
-                Setting::Set(name, value) => Some(format!("{name}={}", quote(value))),
-                Setting::Prepend(name, directories) => {
-                    let directories = env::join_paths(directories).unwrap_or_default();
-                    Some(format!("{name}={}${{{name}:+:${name}}}", quote(directories)))
-                }
-                Setting::Remove(_) => None,
-            });
-        }
-        words.extend(self.words(args).map(quote));
-        words.join(" ")
+        os::shell_command(&env::current_dir().unwrap_or_default(), &self.settings, self.words(args))
     }
-}
-
-fn quote(word: impl AsRef<OsStr>) -> String {
-    let word = word.as_ref().to_string_lossy();
-    shlex::Quoter::new().allow_nul(true).quote(&word).unwrap_or_default().into_owned()
 }

@@ -1,6 +1,7 @@
 //! Starts an entry's processes and waits for them.
 
 use std::{
+    cell::RefCell,
     fmt,
     fs::{self, File},
     path::Path,
@@ -14,6 +15,7 @@ use super::{
     process::{Limits, Outcome, Process, Roster},
     program::Program,
     recorder::Recorder,
+    witness::Witness,
 };
 use crate::{
     framework::{Files, Framework, ListedCase, Selection, log},
@@ -45,6 +47,7 @@ pub(super) struct Session<'a> {
 pub(super) struct Starter<'a> {
     pub program: &'a Program,
     supervisor: Supervisor,
+    pub witness: RefCell<Witness>,
 }
 
 impl<'a> Session<'a> {
@@ -54,7 +57,7 @@ impl<'a> Session<'a> {
         framework: Box<dyn Framework>,
         recorder: Recorder,
     ) -> Result<Self> {
-        let starter = Starter { program, supervisor: Supervisor::start()? };
+        let starter = Starter { program, supervisor: Supervisor::start()?, witness: RefCell::default() };
         Ok(Self { entry, framework, recorder, limits: Limits::new(entry.timeout), starter })
     }
 
@@ -105,6 +108,7 @@ impl<'a> Session<'a> {
             process.abandon();
         }
         let outcome = process.poll(record.then_some(&mut self.recorder))?;
+        self.starter.witness.get_mut().look(&process.child);
         self.recorder.journal.flush()?;
         Ok(outcome)
     }
@@ -138,7 +142,11 @@ impl Starter<'_> {
             if let Some(evidence) = failure::evidence(Path::new(command.get_program())) {
                 return Halt(EntryError::red(evidence)).into();
             }
-            let cure = if error.kind() == std::io::ErrorKind::NotFound { "; is it built?" } else { "" };
+            let cure = match error.kind() {
+                std::io::ErrorKind::NotFound => "; is it built?",
+                std::io::ErrorKind::InvalidFilename => "; its path or command line is too long",
+                _ => "",
+            };
             let message = format!("cannot start {}: {error}{cure}", command.get_program().display());
             Halt(EntryError::red(Evidence::saying(message))).into()
         })
@@ -155,6 +163,7 @@ impl Starter<'_> {
         while started.elapsed() < limit {
             self.check_interruption()?;
             if let Some(exit) = child.try_wait()? {
+                self.witness.borrow_mut().look(child);
                 return Ok(Some(exit));
             }
             answer = answer.or_else(&is_ready);

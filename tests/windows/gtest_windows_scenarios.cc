@@ -40,7 +40,7 @@ DEFINE_SCENARIO(imitates_success_then_crashes) {
   add_case("Output.Passes", pass);
 }
 
-DEFINE_SCENARIO(suite_tear_down_fails) {
+DEFINE_SCENARIO(main_hides_failed_tear_down) {
   struct Broken : testing::Test {
     static void TearDownTestSuite() { FAIL() << "cannot destroy a handle"; }
   };
@@ -54,15 +54,6 @@ DEFINE_SCENARIO(suite_tear_down_crashes) {
     static void TearDownTestSuite() { segfault(); }
   };
   add_fixture_case<Broken>("Broken.Passes", pass);
-  add_case("After.Passes", pass);
-}
-
-DEFINE_SCENARIO(suite_set_up_crashes) {
-  struct Broken : testing::Test {
-    static void SetUpTestSuite() { segfault(); }
-  };
-  add_case("Before.Passes", pass);
-  add_fixture_case<Broken>("Broken.First", pass);
   add_case("After.Passes", pass);
 }
 

@@ -91,7 +91,8 @@ impl Follower for Streamless {
             None => {
                 let broken_prefix = self.transcript.suite_in_set_up().map(|suite| format!("{suite}."));
                 events.extend(self.transcript.take_finished().into_iter().map(Event::Ended));
-                Ending { broken_prefix, ..Ending::default() }
+                let is_silent = !self.transcript.has_spoken && self.only_case.is_none() && !self.is_unaided;
+                Ending { broken_prefix, untraced: is_silent && self.busy_file.exists(), ..Ending::default() }
             }
         };
         Ok(Ending { skip_markers: console::overview(&self.log)?.skip_markers, ..ending })

@@ -13,6 +13,7 @@ use crate::model::{EntryResult, RunResults, Verdict};
 
 pub fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
     details::write(out, &results.entries)?;
+    super::runtimes::write(out, &results.entries)?;
     super::engines::write(out, results)?;
     variants::write(out, results)?;
     block::write(out, results)
@@ -21,6 +22,7 @@ pub fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
 /// One entry among many, whose run prints the block at its end.
 pub fn write_entry(out: &mut dyn Write, entry: &EntryResult) -> io::Result<()> {
     details::write(out, std::slice::from_ref(entry))?;
+    super::runtimes::write(out, std::slice::from_ref(entry))?;
     let counts = entry.counts();
     write!(out, "{}: {} in all", one_line(&entry.identity.name), counts.total())?;
     for verdict in Verdict::ALL.into_iter().filter(|&verdict| counts[verdict] > 0) {

@@ -40,7 +40,7 @@ impl Limits {
 }
 
 pub struct Process {
-    child: Child,
+    pub child: Child,
     follower: Box<dyn Follower>,
     files: Files,
     roster: Roster,
@@ -219,6 +219,10 @@ impl Process {
                         recorder,
                     )?;
                 }
+                None if self.outcome.ending.untraced => {
+                    self.outcome.untraced = self.fault_outside_cases(exit, timed_out)?;
+                    self.outcome.timed_out = timed_out;
+                }
                 None => self.outcome.error = self.fault_outside_cases(exit, timed_out)?,
             }
         }
@@ -250,6 +254,9 @@ impl Process {
         let ending = &outcome.ending;
         let when = match &ending.broken_prefix {
             Some(prefix) => format!("in the set-up of {}", prefix.trim_end_matches('.')),
+            None if ending.untraced => {
+                "in a case that it did not name, and not again when they ran apart".to_owned()
+            }
             None if ending.complete => "after its last case".to_owned(),
             None if outcome.cases_run == 0 => "before its first case".to_owned(),
             None => "between cases".to_owned(),

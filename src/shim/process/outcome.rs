@@ -14,6 +14,9 @@ pub struct Outcome {
     /// Strangers included.
     pub cases_run: usize,
     pub error: Option<EntryError>,
+    /// Takes the place of `error` when a case may yet be found to blame.
+    pub untraced: Option<EntryError>,
+    pub timed_out: bool,
     /// The first report of a sanitizer, whichever case caused it.
     pub sanitizer: Option<Evidence>,
     pub ending: Ending,
@@ -44,7 +47,11 @@ impl Outcome {
 
     /// It ended before its framework got to a suite or a case.
     pub fn never_began(&self) -> bool {
-        self.cases_run == 0 && !self.ending.complete && self.ending.broken_prefix.is_none() && !self.abandoned
+        self.cases_run == 0
+            && !self.ending.complete
+            && !self.ending.untraced
+            && self.ending.broken_prefix.is_none()
+            && !self.abandoned
     }
 
     /// Makes `skipped` the cases that printed a skip marker, and returns them. Markers whose case

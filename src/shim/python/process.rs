@@ -35,6 +35,7 @@ impl PythonSuite<'_, '_> {
         let (limits, mut seen) = (self.session.limits, Seen::default());
         let exit = loop {
             let exit = child.try_wait()?;
+            self.session.starter.witness.get_mut().look(&child);
             while let Some(event) = follower.next()? {
                 self.take_in(event, attempt, &log, &mut seen)?;
             }

@@ -2,6 +2,7 @@
 
 mod flaky;
 mod sanitizer;
+mod untraced;
 
 use std::{rc::Rc, time::Duration};
 
@@ -31,6 +32,7 @@ pub(super) struct Runner<'a, 'b> {
     /// Red results that another process will confirm or illustrate.
     open_reds: HashMap<usize, CaseResult>,
     flaky: Vec<Flaky>,
+    untraced: untraced::Untraced,
     sanitizer_reports: sanitizer::Reports,
 }
 
@@ -45,6 +47,7 @@ impl<'a, 'b> Runner<'a, 'b> {
             catalog: Rc::new(catalog),
             open_reds: HashMap::default(),
             flaky: Vec::new(),
+            untraced: Default::default(),
             sanitizer_reports: Default::default(),
             history,
             session,
@@ -59,6 +62,7 @@ impl<'a, 'b> Runner<'a, 'b> {
             None => self.policy.add(cases),
         }
         self.run_batches()?;
+        self.untraced.take_errors().try_for_each(|error| self.session.recorder.error(error))?;
         self.record_ownerless_report()?;
         self.history.take().map_or(Ok(()), History::save)?;
         self.explain_flaky_cases()
@@ -111,9 +115,16 @@ impl<'a, 'b> Runner<'a, 'b> {
         self.session.start(Some(self.catalog.select(cases, attempt)), roster)
     }
 
-    fn close(&mut self, batch: Batch, outcome: Outcome) -> Result<()> {
+    fn close(&mut self, batch: Batch, mut outcome: Outcome) -> Result<()> {
         if outcome.abandoned && outcome.red.is_none() {
             return self.start_afresh(batch, &outcome);
+        }
+        if self.untraced.note(&batch.cases, &mut outcome) {
+            batch
+                .cases
+                .chunks(batch.cases.len().div_ceil(2).max(1))
+                .for_each(|half| self.policy.add(half.to_vec()));
+            return Ok(());
         }
         outcome.error.iter().try_for_each(|error| self.session.recorder.error(error.clone()))?;
         if let (Some(history), Purpose::Run) = (&mut self.history, &batch.purpose) {
