@@ -2,6 +2,8 @@
 
 repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+tools=${HTH_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/hth-tools}
+
 # Installs those of the named Debian packages that are missing.
 need_packages() {
   local missing=() package

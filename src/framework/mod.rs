@@ -57,7 +57,7 @@ pub const STEERING_VARIABLES: [&str; 19] = [
 pub fn for_entry(entry: &Entry, executable: &Path) -> Result<Box<dyn Framework>> {
     let args = entry.command[1..].to_vec();
     Ok(match named_kind(entry).unwrap_or_else(|| detect(executable)) {
-        FrameworkKind::Gtest => Box::new(gtest::Gtest::new(args)),
+        FrameworkKind::Gtest => Box::new(gtest::Gtest::new(entry)),
         FrameworkKind::Catch2 => {
             Box::new(catch2::Catch2::new(args, entry.expectations.tags.as_deref(), executable))
         }

@@ -1,12 +1,17 @@
 //! What GoogleTest's console adds to its stream. A custom main may print none of it.
 
-use std::{collections::HashSet, io, path::Path};
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+};
 
 use crate::framework::{
     SkipMarker,
     log::{self, Tail},
     skip_marker::{Convention, Scanner},
 };
+use crate::model::Verdict;
 
 pub(super) const RUN: &str = "[ RUN      ] ";
 pub(super) const FAILED: &str = "[  FAILED  ] ";
@@ -25,20 +30,35 @@ pub(super) fn closed_case(line: &[u8], mark: &str) -> Option<String> {
     Some(rest.split_once(", where ").or_else(timed).map_or(&*rest, |(name, _)| name).to_owned())
 }
 
-#[derive(Default)]
-pub(super) struct Marks {
-    pub failed: HashSet<String>,
-    pub skipped: HashSet<String>,
+/// Reads on through the log for the lines that close cases.
+pub(super) struct Closings {
+    log: PathBuf,
+    position: u64,
 }
 
-/// Which of `names` the console calls failed, and which skipped.
-pub(super) fn marks(log: &Path, names: &HashSet<&str>) -> io::Result<Marks> {
-    let mut marks = Marks::default();
-    log::for_each_line(log, |line| {
-        marks.failed.extend(closed_case(line, FAILED).filter(|name| names.contains(name.as_str())));
-        marks.skipped.extend(closed_case(line, SKIPPED).filter(|name| names.contains(name.as_str())));
-    })?;
-    Ok(marks)
+impl Closings {
+    pub fn new(log: &Path) -> Self {
+        Self { log: log.to_owned(), position: 0 }
+    }
+
+    /// Whether the console calls a case failed or skipped. Ask in the order that cases ran, and once
+    /// the next has started.
+    pub fn verdict(&mut self, name: &str) -> io::Result<Option<Verdict>> {
+        const LONGEST_LINE: u64 = 1 << 16;
+        let mut log = BufReader::new(File::open(&self.log)?);
+        log.seek(SeekFrom::Start(self.position))?;
+        let mut line = Vec::new();
+        while log.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+            self.position += line.len() as u64;
+            for (mark, verdict) in [(FAILED, Verdict::Failed), (SKIPPED, Verdict::Skipped)] {
+                if closed_case(line.trim_ascii_end(), mark).is_some_and(|closed| closed == name) {
+                    return Ok(Some(verdict));
+                }
+            }
+            line.clear();
+        }
+        Ok(None)
+    }
 }
 
 pub(super) fn output_of(log: &Path, name: &str) -> io::Result<Option<String>> {

@@ -1,9 +1,11 @@
-//! GoogleTest: listed as XML, selected by a flag file, followed through its result stream
+//! GoogleTest: listed by its own flag, selected by a flag file, followed through its result stream
 //! where it has one.
 
 mod console;
+mod filter;
 mod final_report;
 mod lines;
+mod listing;
 mod socket;
 mod stream;
 mod streamless;
@@ -12,56 +14,67 @@ mod transcript;
 use std::{collections::HashSet, ffi::OsString, fs};
 
 use anyhow::Result;
-use wildmatch::WildMatch;
 
+use self::listing::Listing;
 use super::{
-    Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection, option_with_path, words,
-    xml::{GrowingXml, Node},
+    Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection, option_with_path, prefixes::Prefixes,
 };
 use crate::{
-    model::Evidence,
+    model::{Entry, Evidence},
     os::{IS_WINDOWS, Setting},
 };
 
-/// A filter cannot escape these, so each becomes `?`.
-const SPECIAL: [char; 5] = [':', '*', '?', '-', '\n'];
-/// Since 1.12 GoogleTest looks exact names up, but it tries every wildcard on every case.
-const MOST_WILDCARDS: usize = 1000;
-
 pub(super) struct Gtest {
     args: Vec<OsString>,
+    has_own_filter: bool,
+    prefixes: Option<Prefixes>,
 }
 
 impl Gtest {
-    pub fn new(args: Vec<OsString>) -> Self {
-        Self { args }
+    pub fn new(entry: &Entry) -> Self {
+        let args = entry.command[1..].to_vec();
+        let flags = args.iter().map(|arg| arg.to_string_lossy().to_ascii_uppercase());
+        let mut settings = flags.chain(entry.environment.iter().map(|(name, _)| name.clone()));
+        let has_own_filter =
+            settings.any(|setting| setting.contains("GTEST_FILTER") || setting.contains("GTEST_FLAGFILE"));
+        Self { args, has_own_filter, prefixes: None }
+    }
+
+    fn listing(&self, more: &[OsString], files: &Files, run: &mut RunToEnd) -> Result<Option<Listing>> {
+        let flags = ["--gtest_list_tests".into(), option_with_path("--gtest_output=xml:", &files.report())];
+        run([&self.args, more, &flags].concat())?;
+        Ok(match listing::from_xml(files)? {
+            None if files.report().exists() => listing::from_console(&files.log)?,
+            listing => listing,
+        })
     }
 }
 
 impl Framework for Gtest {
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
-        let listing =
-            words(["--gtest_list_tests"]).chain([option_with_path("--gtest_output=xml:", &files.report())]);
-        run(self.args.iter().cloned().chain(listing).collect())?;
-        let runs_disabled = ["", "=1", "=true"]
-            .iter()
-            .any(|value| self.args.contains(&format!("--gtest_also_run_disabled_tests{value}").into()));
-        let (mut cases, mut suite) = (Vec::new(), String::new());
-        let whole = GrowingXml::read_whole(files.report(), "testsuites", |node| match node {
-            Node::Open(tag) if tag.name == "testsuite" => suite = tag.get("name").unwrap_or_default().into(),
-            Node::Open(tag) if tag.name == "testcase" => {
-                let case = tag.get("name").unwrap_or_default();
-                let disabled = [&*suite, &case]
-                    .iter()
-                    .any(|part| part.starts_with("DISABLED_") || part.contains("/DISABLED_"));
-                cases.push(ListedCase {
-                    name: [&*suite, &case].join(".").into(),
-                    disabled: disabled && !runs_disabled,
-                });
-            }
-            _ => {}
-        })?;
-        Ok(whole.then_some(cases))
+        let Some(Listing { mut cases, is_partial }) = self.listing(&[], files, run)? else { return Ok(None) };
+        let names = cases.iter().map(|case| case.name.clone());
+        if !is_partial && !self.has_own_filter {
+            self.prefixes = Some(Prefixes::new(names));
+        } else if cases.len() >= listing::LONG {
+            // Prefixes must keep clear of the cases that the entry's own filter hides.
+            fs::remove_file(files.report())?;
+            let all = self.listing(&["--gtest_filter=*".into()], files, run)?.filter(|all| !all.is_partial);
+            let listed: HashSet<_> = names.clone().collect();
+            let hidden = all
+                .map(|all| all.cases.into_iter().map(|case| case.name).filter(|name| !listed.contains(name)));
+            self.prefixes = hidden.map(|hidden| Prefixes::new(names.chain(hidden)));
+        }
+        let flag = |value| OsString::from(format!("--gtest_also_run_disabled_tests{value}"));
+        if ["", "=1", "=true"].into_iter().any(|value| self.args.contains(&flag(value))) {
+            cases.iter_mut().for_each(|case| case.disabled = false);
+        }
+        Ok(Some(cases))
+    }
+
+    /// GoogleTest opens the XML file once the console's listing is whole.
+    fn listing_is_ready(&self) -> fn(&Files) -> Option<bool> {
+        |files| files.report().exists().then(|| matches!(listing::from_console(&files.log), Ok(Some(_))))
     }
 
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch> {
@@ -80,7 +93,7 @@ impl Framework for Gtest {
             Box::new(follower)
         };
         if let Some(selection) = selection {
-            fs::write(files.selection(), filter_flag(selection))?;
+            fs::write(files.selection(), filter::flag(selection, self.prefixes.as_ref()))?;
             args.push(option_with_path("--gtest_flagfile=", &files.selection()));
         }
         Ok(Launch { args, environment, follower, runs_namesakes: true })
@@ -88,12 +101,11 @@ impl Framework for Gtest {
 
     fn args_to_reproduce(&self, selection: Selection) -> Vec<OsString> {
         let others = self.args.iter().filter(|arg| !arg.to_string_lossy().starts_with("--gtest_filter="));
-        others.cloned().chain([filter_flag(selection).into()]).collect()
+        others.cloned().chain([filter::flag(selection, self.prefixes.as_ref()).into()]).collect()
     }
 
     fn capacity(&self, selection: Selection) -> usize {
-        let mut wild = selection.names().enumerate().filter(|(_, name)| name.contains(SPECIAL));
-        wild.nth(MOST_WILDCARDS).map_or(selection.positions.len(), |(at, _)| at)
+        selection.longest_start(|start| filter::is_cheap(start, self.prefixes.as_ref()))
     }
 }
 
@@ -101,31 +113,4 @@ impl Framework for Gtest {
 fn fault(place: &str, said: Option<Evidence>) -> Evidence {
     let said = said.unwrap_or_default();
     Evidence { message: format!("{place} failed\n{}", said.message), ..said }
-}
-
-fn filter_flag(selection: Selection) -> String {
-    let mut flag = String::from("--gtest_filter=");
-    let mut wildcards = Vec::new();
-    for (at, name) in selection.names().enumerate() {
-        flag += if at == 0 { "" } else { ":" };
-        if name.bytes().any(|byte| SPECIAL.contains(&byte.into())) {
-            let pattern = name.replace(SPECIAL, "?");
-            wildcards.push(WildMatch::new(&pattern));
-            flag += &pattern;
-        } else {
-            flag += name;
-        }
-    }
-    // Keeping out what a `?` lets in is worth a search only in a small batch, such as a case alone.
-    if (1..=16).contains(&wildcards.len()) {
-        let wanted: HashSet<_> = selection.names().collect();
-        let names = selection.listing.iter().map(|case| &*case.name);
-        let let_in = names
-            .filter(|name| !wanted.contains(name) && wildcards.iter().any(|pattern| pattern.matches(name)));
-        let excluded: Vec<_> = let_in.filter(|name| !name.contains([':', '*', '?', '\n'])).collect();
-        if !excluded.is_empty() {
-            flag += &format!("-{}", excluded.join(":"));
-        }
-    }
-    flag
 }

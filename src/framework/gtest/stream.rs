@@ -4,11 +4,7 @@
 //! runs after a failure: the remaining cases are only announced, each with an empty message. So a
 //! case that did not pass was skipped if another then really runs, or if its suite passes.
 
-use std::{
-    collections::HashSet,
-    io,
-    path::{Path, PathBuf},
-};
+use std::{io, path::Path};
 
 use percent_encoding::percent_decode_str;
 
@@ -19,7 +15,7 @@ use crate::{
 };
 
 pub(super) struct Stream {
-    log: PathBuf,
+    console: console::Closings,
     suite: Option<Suite>,
     /// The running case, and the first thing that it said.
     case: Option<(String, Option<Box<Evidence>>)>,
@@ -39,14 +35,12 @@ struct Suite {
     any_started: bool,
     set_up_said: Option<Evidence>,
     tear_down_said: Option<Evidence>,
-    /// Skips that a main which turns fail-fast off would have made us misjudge.
-    skips: Vec<CaseResult>,
 }
 
 impl Stream {
     pub fn new(log: &Path) -> Self {
         Self {
-            log: log.to_owned(),
+            console: console::Closings::new(log),
             suite: None,
             case: None,
             undecided: Vec::new(),
@@ -76,20 +70,20 @@ impl Stream {
             _ if self.failed => {}
             "TestCaseStart" => self.suite = Some(Suite { name: name.to_owned(), ..Suite::default() }),
             "TestStart" => self.start_case(name, events),
-            "TestPartResult" => self.part(fields, events),
-            "TestEnd" => self.end_case(passed, fields, events),
+            "TestPartResult" => self.part(fields, events)?,
+            "TestEnd" => self.end_case(passed, fields, events)?,
             "TestCaseEnd" if passed => {
                 // After a fatal failure in an environment, suites that ran nothing pass too.
                 if self.environment_said.is_none()
                     || self.undecided.iter().any(|case| case.evidence.is_some())
                 {
-                    self.settle_as_skipped(events);
+                    self.settle_as_skipped(events)?;
                 }
                 self.suite = None;
             }
             "TestCaseEnd" => self.settle_after_trouble(true, events)?,
             "TestIterationEnd" if passed => {
-                self.settle_as_skipped(events);
+                self.settle_as_skipped(events)?;
                 let reason = self.environment_said.take().filter(|_| self.cases_started == 0);
                 self.ending.all_skipped =
                     reason.map(|said| format!("a global environment skipped: {}", said.message));
@@ -106,7 +100,7 @@ impl Stream {
 
     pub fn finish(&mut self, events: &mut Vec<Event>) -> io::Result<Ending> {
         if self.case.is_some() {
-            self.settle_as_skipped(events);
+            self.settle_as_skipped(events)?;
         } else if self.suite.is_some() {
             self.settle_after_trouble(false, events)?;
         }
@@ -122,7 +116,7 @@ impl Stream {
         self.case = Some((name, None));
     }
 
-    fn part(&mut self, fields: &str, events: &mut Vec<Event>) {
+    fn part(&mut self, fields: &str, events: &mut Vec<Event>) -> io::Result<()> {
         let field = |key| fields.split('&').find_map(|field| field.strip_prefix(key)).unwrap_or_default();
         let decoded = |key| percent_decode_str(field(key)).decode_utf8_lossy();
         let mut said = Evidence {
@@ -136,64 +130,66 @@ impl Stream {
             (Some(_), _) if field("message=").is_empty() => {}
             (Some((_, first)), _) => {
                 first.get_or_insert(Box::new(said));
-                self.settle_as_skipped(events);
+                self.settle_as_skipped(events)?;
             }
             (None, Some(suite)) if suite.any_started => drop(suite.tear_down_said.get_or_insert(said)),
             (None, Some(suite)) => drop(suite.set_up_said.get_or_insert(said)),
             (None, None) => drop(self.environment_said.get_or_insert(said)),
         }
+        Ok(())
     }
 
-    fn end_case(&mut self, passed: bool, fields: &str, events: &mut Vec<Event>) {
-        let Some((name, evidence)) = self.case.take() else { return };
+    fn end_case(&mut self, passed: bool, fields: &str, events: &mut Vec<Event>) -> io::Result<()> {
+        let Some((name, evidence)) = self.case.take() else { return Ok(()) };
         let milliseconds =
             fields.rsplit_once('=').and_then(|(_, time)| time.strip_suffix("ms")?.parse::<u32>().ok());
         let seconds = f64::from(milliseconds.unwrap_or(0)) / 1000.0;
         events.push(Event::Returned);
         if passed {
-            self.settle_as_skipped(events);
+            self.settle_as_skipped(events)?;
             events.push(Event::Ended(CaseResult { name, verdict: Verdict::Passed, seconds, evidence: None }));
         } else {
             self.undecided.push(CaseResult { name, verdict: Verdict::Skipped, seconds, evidence });
         }
+        Ok(())
     }
 
-    fn settle_as_skipped(&mut self, events: &mut Vec<Event>) {
-        if let Some(suite) = &mut self.suite {
-            suite.skips.extend(self.undecided.iter().filter(|case| case.evidence.is_some()).cloned());
+    /// A main can turn fail-fast off, so the console may still object.
+    fn settle_as_skipped(&mut self, events: &mut Vec<Event>) -> io::Result<()> {
+        for mut case in self.undecided.drain(..) {
+            if case.evidence.is_some() {
+                case.verdict = self.console.verdict(&case.name)?.unwrap_or(Verdict::Skipped);
+            }
+            events.push(Event::Ended(case));
         }
-        events.extend(self.undecided.drain(..).map(Event::Ended));
+        Ok(())
     }
 
     /// The suite failed, or its process ended between cases. Of the undecided cases only the first
     /// can have failed: a failure says something, and whatever says something settles those before.
     fn settle_after_trouble(&mut self, suite_failed: bool, events: &mut Vec<Event>) -> io::Result<()> {
-        let Some(mut suite) = self.suite.take() else { return Ok(()) };
+        let Some(suite) = self.suite.take() else { return Ok(()) };
         self.failed = true;
-        let suspect = self.undecided.first().filter(|case| case.evidence.is_some());
-        let names: HashSet<_> = suite.skips.iter().chain(suspect).map(|case| case.name.as_str()).collect();
-        let marks =
-            if names.is_empty() { console::Marks::default() } else { console::marks(&self.log, &names)? };
         let only_explanation = suite_failed && suite.tear_down_said.is_none() && suite.set_up_said.is_none();
-        let suspect_failed =
-            suspect.is_some_and(|case| only_explanation || !marks.skipped.contains(&case.name));
-
-        let misjudged = suite.skips.iter().position(|case| marks.failed.contains(&case.name));
-        let culprit = match misjudged {
-            Some(at) => Some(suite.skips.swap_remove(at)),
-            None if suspect_failed => Some(self.undecided.swap_remove(0)),
-            None if only_explanation => suite.skips.pop(),
-            None => None,
+        let first_failed = match self.undecided.first().filter(|case| case.evidence.is_some()) {
+            Some(case) => only_explanation || self.console.verdict(&case.name)? != Some(Verdict::Skipped),
+            None => false,
         };
-        if let Some(culprit) = culprit {
-            events.push(Event::Ended(CaseResult { verdict: Verdict::Failed, ..culprit }));
+        if first_failed {
+            events
+                .push(Event::Ended(CaseResult { verdict: Verdict::Failed, ..self.undecided.swap_remove(0) }));
+        } else if only_explanation {
+            self.ending.fault = Some(Evidence::saying(format!(
+                "a case of {} failed, but not which: its main hides that",
+                suite.name
+            )));
         } else if !suite.any_started || suite_failed && suite.tear_down_said.is_none() {
             self.ending.broken_prefix = Some(format!("{}.", suite.name));
             if suite_failed {
                 self.fault(&format!("the set-up of {}", suite.name), suite.set_up_said);
             }
         } else {
-            self.settle_as_skipped(events);
+            self.settle_as_skipped(events)?;
             if suite_failed {
                 self.fault(&format!("the tear-down of {}", suite.name), suite.tear_down_said);
             }

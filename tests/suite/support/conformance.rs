@@ -25,7 +25,7 @@ pub fn build(prefix: Option<&Path>) -> PathBuf {
                 // These frameworks need the libstdc++ that came with them.
                 cmake.args([
                     format!("-DCMAKE_PREFIX_PATH={prefix}"),
-                    format!("-DCMAKE_EXE_LINKER_FLAGS=-L{prefix}/lib"),
+                    format!("-DCMAKE_EXE_LINKER_FLAGS=-L{prefix}/lib -Wl,-rpath,{prefix}/lib"),
                 ]);
             }
             run(&mut cmake).exits(0);
