@@ -1,6 +1,11 @@
-use std::{env, fs, path::Path};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
+
+use crate::{config::declarations::Call, model::safe_label};
 
 pub fn write_if_changed(path: &Path, text: &str) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
@@ -36,4 +41,13 @@ pub fn copy_shim(shim: &Path) -> Result<()> {
         Ok(fresh.into_temp_path().persist(shim)?)
     };
     copy().with_context(|| format!("cannot write {}", shim.display()))
+}
+
+/// Searches `PATH` once, as CMake's cache does: a build that configures again may have another.
+pub fn find_program(name: &str, project: &Call) -> Option<PathBuf> {
+    let note = project.binary_directory.join("CMakeFiles/hth/programs").join(safe_label(name));
+    let remembered = fs::read_to_string(&note).ok().and_then(|path| which::which(path).ok());
+    let found = remembered.or_else(|| which::which(name).ok())?;
+    write_if_changed(&note, &found.to_string_lossy()).ok()?;
+    Some(found)
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use askama::Template;
 
 use super::{
-    files::append_line,
+    files::{append_line, find_program},
     plan::{Action, Goal, Plan},
     quote::{self, filters, slashed},
     write_if_changed,
@@ -66,7 +66,7 @@ pub fn runner(declarations: &Declarations, plan: &Plan) -> Result<Option<LitRunn
         (None, Some(lit)) => of_llvm("Python3_EXECUTABLE").into_iter().chain([lit]).map(Into::into).collect(),
         (named, _) => {
             let names = named.map_or(vec!["lit", "llvm-lit"], |name| vec![name]);
-            let found = names.iter().find_map(|name| which::which(name).ok()).with_context(|| {
+            let found = names.iter().find_map(|name| find_program(name, project)).with_context(|| {
                 format!(
                     "HTH_TEST_RUNNER is lit, but {} is missing; `pip install lit`, or give its path in HTH_LIT_EXECUTABLE",
                     names[0]

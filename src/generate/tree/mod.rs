@@ -33,6 +33,11 @@ struct Layout {
 
 pub fn plan(declarations: &Declarations, plan: &mut Plan) -> Result<()> {
     program::check_all_are_in_trees(declarations)?;
+    if !declarations.catch_trees.is_empty() || !declarations.simple_trees.is_empty() {
+        for variant in &plan.variants {
+            toolchain::check(variant, &plan.project).with_context(|| variant.declared.call.to_string())?;
+        }
+    }
     type Reader = fn(&Tree, &Declarations, &mut Plan) -> Result<Layout>;
     let catch_trees = declarations.catch_trees.iter().map(|tree| (tree, catch::layout as Reader));
     for (tree, read) in

@@ -1,49 +1,81 @@
 //! The compiler and flags of a variant.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result};
-
-use crate::generate::{
-    plan::Suite,
-    quote::slashed,
-    variants::{Platform, Variant},
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
 };
-use crate::{config::declarations::Call, rocm::Installation};
+
+use anyhow::{Context, Result, bail};
+
+use crate::{
+    config::declarations::Call,
+    generate::{
+        files::find_program,
+        plan::Suite,
+        quote::slashed,
+        variants::{Platform, Variant},
+    },
+    rocm::Installation,
+};
 
 /// The variant's compiler, or `None` for the project's own C++ compiler.
 pub fn compiler(variant: &Variant, project: &Call) -> Result<Option<PathBuf>> {
-    let call = &variant.declared.call;
     if let Some(name) = &variant.declared.compiler {
-        let found = which::which_in(name, std::env::var_os("PATH"), &call.source_directory);
-        return found
-            .map(Some)
-            .with_context(|| format!("{call}: the COMPILER {name} is missing, or is no program"));
+        let name = if name.contains('/') { slashed(variant.declared.call.path(name)) } else { name.clone() };
+        let found = find_program(&name, project);
+        return found.map(Some).with_context(|| format!("the COMPILER {name} is missing, or is no program"));
     }
-    let configured = |name| project.variable(name).map(PathBuf::from);
+    let configured = |name| find_program(project.variable(name)?, project);
     let (found, wanted) = match &variant.platform {
         Platform::Host => return Ok(None),
         Platform::Amd(_) if project.variable("CMAKE_CXX_COMPILER_ID") == Some("Clang") => return Ok(None),
         Platform::Amd(installation) => (
             configured("CMAKE_HIP_COMPILER")
                 .or_else(|| installation.compiler())
-                .or_else(|| which::which("clang++").ok()),
+                .or_else(|| find_program("clang++", project)),
             "clang++ or hipcc",
         ),
         Platform::Nvidia(_) => (
             configured("CMAKE_CUDA_COMPILER").or_else(|| {
-                ["nvcc", "/usr/local/cuda/bin/nvcc"].iter().find_map(|name| which::which(name).ok())
+                ["nvcc", "/usr/local/cuda/bin/nvcc"].iter().find_map(|name| find_program(name, project))
             }),
             "nvcc",
         ),
     };
     found.map(Some).with_context(|| {
         format!(
-            "{call}: the variant {} has no compiler: {wanted} is missing; \
-             name one with COMPILER in hip_test_variant, or configure with it",
+            "the variant {} has no compiler: {wanted} is missing; name one with COMPILER in \
+             hip_test_variant, or configure with it",
             variant.name
         )
     })
+}
+
+/// Fails now for what would fail every compile. Where an installation has no device libraries of its
+/// own, only the compiler knows whether it carries some.
+pub fn check(variant: &Variant, project: &Call) -> Result<()> {
+    let own = compiler(variant, project)?;
+    let Platform::Amd(installation) = &variant.platform else { return Ok(()) };
+    if installation.device_libraries().is_some() {
+        return Ok(());
+    }
+    let compiler = own.or(project.variable("CMAKE_CXX_COMPILER").map(Into::into)).unwrap_or_default();
+    let mut suite = Suite::default();
+    add_flags(variant, &compiler, &mut suite)?;
+    let dry_run = Command::new(&compiler)
+        .args(suite.compile_options)
+        .args(["-###", "-c", "-"])
+        .stdin(Stdio::null())
+        .output();
+    let errors = dry_run.with_context(|| format!("cannot start {}", compiler.display()))?.stderr;
+    if String::from_utf8_lossy(&errors).contains("cannot find ROCm device library") {
+        bail!(
+            "{} has no device libraries: amdgcn/bitcode is missing; install rocm-device-libs, or give the \
+             variant COMPILE_OPTIONS --rocm-device-lib-path=<directory>",
+            installation.root.display()
+        );
+    }
+    Ok(())
 }
 
 pub fn add_flags(variant: &Variant, compiler: &Path, suite: &mut Suite) -> Result<()> {

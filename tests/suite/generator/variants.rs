@@ -74,6 +74,20 @@ fn a_missing_compiler_is_named() {
 }
 
 #[test]
+fn a_compiler_on_path_is_remembered_and_missing_device_libraries_are_named() {
+    let project =
+        Project::new("CXX", "hip_test_variant(v ROCM_PATH rocm COMPILER mine++)\nhip_test_simple_tree(.)");
+    project
+        .write("a.hip", "")
+        .write("rocm/include/hip/hip_runtime.h", "")
+        .write("rocm/lib/libamdhip64.so", "");
+    symlink(which::which("clang++-19").unwrap(), project.source.join("mine++")).unwrap();
+    let path = format!("{}:{}", project.source.display(), std::env::var("PATH").unwrap());
+    run(project.configure_command().env("PATH", path)).exits(1).says("amdgcn/bitcode is missing");
+    project.write("rocm/amdgcn/bitcode/ocml.bc", "").configure(&[]).exits(0);
+}
+
+#[test]
 fn conda_the_nvidia_platform_compiles_with_nvcc_for_its_architecture() {
     let project = Project::new("CXX", "hip_test_discover_variants()\nhip_test_simple_tree(.)");
     let source = "#ifndef __HIP_PLATFORM_NVIDIA__\n#error\n#endif\n__global__ void kernel() { static_assert(true); }\n\
