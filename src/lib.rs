@@ -24,6 +24,8 @@ pub mod report;
 
 pub mod driver;
 
+pub mod lint;
+
 pub mod cli;
 
 /// Property tests give the same result on every run.

@@ -7,8 +7,11 @@ if("$ENV{ {{- RUN_VARIABLE -}} }" STREQUAL "")
   set(ENV{HTH_CTEST_RUN} "${hth_time}-${hth_suffix}")
 endif()
 if("$ENV{ {{- RUN_VARIABLE -}} }" STREQUAL "$ENV{HTH_CTEST_RUN}")
-  set(hth_shim {{ shim|cmake }})
-  set(hth_results {{ results|cmake }})
+{%- if let Some(root) = root %}
+  include("${CMAKE_CURRENT_LIST_DIR}/{{ root }}")
+{%- endif %}
+  set(hth_shim {{ shim }})
+  set(hth_results {{ results }})
   set(hth_summary "\"${hth_shim}\" after-ctest \"${hth_results}\" $ENV{HTH_CTEST_RUN}")
   # CTest also runs this command when it only lists tests, and tells a script none of its options.
   if(EXISTS /proc/self/cmdline AND NOT DEFINED ENV{CTEST_NO_TESTS_ACTION})

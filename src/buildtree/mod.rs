@@ -15,5 +15,5 @@ pub use file_api::Artifacts;
 pub use open_log::tests_in_open_log;
 pub use output::{Ending, Line, Outcome};
 pub use process::{CANNOT_START, merged_output, start};
-pub use test::Test;
+pub use test::{Test, settings};
 pub use tree::{Target, Tree};

@@ -88,7 +88,7 @@ impl Test {
 }
 
 /// A listed property as the values to set it to. CTest appends the values of a list.
-pub(super) fn settings(value: &Value) -> Vec<String> {
+pub fn settings(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) => vec![text.clone()],
         Value::Array(items) => items.iter().map(list_item).collect(),

@@ -6,6 +6,8 @@ mod doctor;
 mod exec;
 mod generate;
 mod init;
+mod install;
+mod lint;
 mod list;
 mod modules;
 mod run;
@@ -34,6 +36,7 @@ enum Command {
     List(Box<list::List>),
     Targets(targets::Targets),
     Summary(summary::Summary),
+    Lint(lint::Lint),
     Doctor(doctor::Doctor),
     Init(init::Init),
     Modules(modules::Modules),
@@ -46,6 +49,9 @@ enum Command {
     Built(compile::Built),
     #[command(hide = true)]
     AfterCtest(after_ctest::AfterCtest),
+    #[command(hide = true)]
+    StageInstall(install::StageInstall),
+    WritableTree(install::WritableTree),
 }
 
 pub fn main() -> ExitCode {
@@ -55,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Summary(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Targets(command) => command.run(),
+        Command::Lint(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::SplitEntries(command) => command.run(),
@@ -63,6 +70,8 @@ pub fn main() -> ExitCode {
         Command::Compile(command) => command.run(),
         Command::Built(command) => command.run(),
         Command::AfterCtest(command) => command.run(),
+        Command::StageInstall(command) => command.run(),
+        Command::WritableTree(command) => command.run(),
     };
     let status = outcome.unwrap_or_else(|error| {
         eprintln!("hth: {error:#}");

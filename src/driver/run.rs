@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     buildtree::Builder,
-    journal::{self, RunDir, TREE_RESULTS},
+    journal::{self, RunDir},
     model::{EntryError, Status},
 };
 
@@ -27,8 +27,8 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
     }
     let RunOptions { selection, manner, .. } = &options;
     let (tree, profile) = options.tree.open()?;
-    let own_results = || tree.build_root.as_ref().unwrap_or(&tree.directory).join(TREE_RESULTS);
-    let run = RunDir::create(&manner.results.clone().unwrap_or_else(own_results))?;
+    let own_results = || journal::tree_results(tree.build_root.as_ref().unwrap_or(&tree.directory));
+    let run = RunDir::create(&manner.results.clone().map_or_else(own_results, Ok)?)?;
     let console = Console::new(manner.verbose);
     let give_up = |fault| {
         console.finish();

@@ -43,9 +43,12 @@ struct Chooser {
 
 #[derive(Template)]
 #[template(path = "summary_hook.cmake", escape = "none")]
-struct SummaryHook {
-    shim: String,
-    results: String,
+pub(super) struct SummaryHook<'a> {
+    /// Each is already a CMake argument.
+    pub shim: &'a str,
+    pub results: &'a str,
+    /// In an installed tree, the file that sets the variables in those.
+    pub root: Option<&'a str>,
 }
 
 pub fn write(declarations: &Declarations, plan: &Plan) -> Result<()> {
@@ -66,7 +69,7 @@ pub fn write(declarations: &Declarations, plan: &Plan) -> Result<()> {
     }
 
     let hook = plan.directory().join("summary_hook.cmake");
-    write_if_changed(&hook, &SummaryHook { shim, results }.render()?)?;
+    write_if_changed(&hook, &SummaryHook { shim: &quoted[0], results: &quoted[1], root: None }.render()?)?;
     let above_entries: std::collections::HashSet<_> =
         used.iter().flat_map(|used| used.binary.ancestors()).collect();
     for directory in &declarations.directories {

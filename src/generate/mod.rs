@@ -8,6 +8,7 @@ mod engines;
 mod files;
 mod gates;
 mod groups;
+pub mod install;
 mod lit;
 pub mod modules;
 pub mod plan;
@@ -36,6 +37,7 @@ pub fn plan(declarations: &Declarations) -> Result<Plan> {
     for group in &declarations.groups {
         groups::plan(group, &mut plan).with_context(|| group.call.to_string())?;
     }
+    install::plan(declarations, &mut plan)?;
     plan.add_top_goals(declarations)?;
     Ok(plan)
 }

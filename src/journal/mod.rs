@@ -10,6 +10,7 @@ mod read;
 mod record;
 mod rounds;
 mod run_dir;
+mod twin;
 mod write;
 
 pub use files::{read_json, replace_file, replace_json};
@@ -20,4 +21,5 @@ pub use merge::merge;
 pub use read::{read_entry, read_last, read_run};
 pub use record::FORMAT;
 pub use run_dir::{RUN_VARIABLE, RunDir, TREE_RESULTS};
+pub use twin::{INSTALLED_ROOT, Twin, tree_results};
 pub use write::Journal;

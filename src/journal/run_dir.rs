@@ -58,7 +58,8 @@ impl RunDir {
 
     /// The runs of a results directory or a tree, oldest first; or the run that `directory` is.
     pub fn all(directory: &Path) -> Result<Vec<Self>> {
-        let candidates = [directory.to_owned(), directory.join(TREE_RESULTS)];
+        let candidates =
+            [directory.to_owned(), super::tree_results(directory)?, directory.join(TREE_RESULTS)];
         let Some(results) = candidates.iter().find(|results| results.join(ORDER_FILE).exists()) else {
             let is_run = directory.join(prune::LOCK_FILE).is_file();
             return is_run

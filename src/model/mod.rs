@@ -21,7 +21,7 @@ pub use entry::{Entry, FrameworkKind, Identity, Isolation};
 pub use expectations::Expectations;
 pub use filter::Filter;
 pub use libraries::{Libraries, Runtime};
-pub use names::{safe_label, short_digest};
+pub use names::{normal, safe_label, short_digest};
 pub use pick::Pick;
 pub use quoting::cmake_quoted;
 pub use results::{CaseResult, Counts, EntryError, EntryResult, Evidence, RunResults};

@@ -1,7 +1,9 @@
 //! Processes, signals, files and the dynamic loader, behind one seam.
 
+pub mod elf;
 mod environment;
 mod exit;
+pub mod scratch;
 mod shell;
 
 #[cfg_attr(unix, path = "unix.rs")]

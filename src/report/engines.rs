@@ -20,7 +20,7 @@ pub(super) struct Coverage {
 
 pub(super) fn coverage(results: &RunResults) -> BTreeMap<&str, Coverage> {
     let mut engines = BTreeMap::<_, Coverage>::new();
-    for entry in results.entries.iter().filter(|entry| entry.excluded.is_none()) {
+    for entry in results.entries.iter().filter(|entry| entry.excluded.is_none() || !entry.cases.is_empty()) {
         let Some(engine) = &entry.identity.engine else { continue };
         let (coverage, counts) = (engines.entry(engine.as_str()).or_default(), entry.counts());
         coverage.selected += counts.total() - counts[Verdict::Disabled];

@@ -3,6 +3,8 @@
 
 mod driver;
 mod generator;
+mod python;
 mod shared_data;
 mod shim;
+mod superbuilds;
 mod support;

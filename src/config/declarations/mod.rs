@@ -5,6 +5,7 @@ mod arguments;
 mod executable;
 mod gates;
 mod group;
+mod install;
 mod origin;
 mod records;
 mod run_options;
@@ -19,6 +20,7 @@ pub use arguments::{Arguments, Takes, choice_name};
 pub use executable::ExecutablePart;
 pub use gates::Gates;
 pub use group::Group;
+pub use install::Install;
 pub use records::{Call, Directory, Target};
 pub use run_options::RunOptions;
 pub use tree::Tree;
@@ -41,6 +43,7 @@ pub struct Declarations {
     pub llvm_test_suite: Option<Call>,
     pub tests: Vec<AddedTest>,
     pub groups: Vec<Group>,
+    pub installs: Vec<Install>,
 }
 
 impl Declarations {
@@ -72,6 +75,7 @@ impl Declarations {
             "hip_test_executable" => self.executable_parts.push(ExecutablePart::parse(call)?),
             "llvm_test_suite" => self.llvm_test_suite = Some(call.clone()),
             "hip_test_add" => self.tests.push(AddedTest::parse(call)?),
+            "hip_test_install" => self.installs.push(Install::parse(call)?),
             "hip_test_group" => self.groups.push(Group::parse(call)?),
             _ => bail!("this hth does not know that function; upgrade it"),
         }

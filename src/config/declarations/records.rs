@@ -2,10 +2,12 @@
 
 use std::{
     collections::HashMap,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
+
+use crate::model::normal;
 
 /// One call of a public CMake function.
 #[derive(Clone, Debug, Default)]
@@ -38,13 +40,7 @@ impl Call {
 
     /// Resolves a path against the caller's source directory, without `.` and `..`.
     pub fn path(&self, text: &str) -> PathBuf {
-        let mut path = PathBuf::new();
-        for component in self.source_directory.join(text).components() {
-            if component != Component::ParentDir || !path.pop() {
-                path.push(component);
-            }
-        }
-        path
+        normal(&self.source_directory.join(text))
     }
 }
 

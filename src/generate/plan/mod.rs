@@ -18,6 +18,9 @@ use indexmap::{IndexMap, IndexSet};
 use super::variants::Variant;
 use crate::config::declarations::{Call, Declarations};
 
+/// The copy of `hth` in a build or install tree.
+pub const SHIM: &str = if crate::os::IS_WINDOWS { "hth/bin/hth.exe" } else { "hth/bin/hth" };
+
 /// CMake keeps these target names for itself.
 const RESERVED: &[&str] =
     &["all", "clean", "help", "install", "test", "package", "package_source", "edit_cache", "rebuild_cache"];
@@ -56,7 +59,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(declarations: &Declarations) -> Self {
         let project = declarations.project.clone();
-        let shim = project.binary_directory.join(format!("hth/bin/hth{}", std::env::consts::EXE_SUFFIX));
+        let shim = project.binary_directory.join(SHIM);
         let targets = declarations.directories.iter().flat_map(|directory| directory.targets.iter().cloned());
         Self { project, shim, project_targets: targets.collect(), ..Self::default() }
     }

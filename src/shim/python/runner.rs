@@ -26,6 +26,44 @@ const FILES: [(&str, &str); 7] = [
     ("hth_tox-0.dist-info/entry_points.txt", "[tox]\nhth = hth_tox\n"),
 ];
 
+/// The starts of lit's options that take a value.
+const LIT_OPTIONS: [&str; 20] = [
+    "--config-prefix",
+    "--diagnostic-level",
+    "--filter-out",
+    "--max-",
+    "--min-",
+    "--num-shards",
+    "--order",
+    "--output",
+    "--param",
+    "--path",
+    "--print-result-after",
+    "--resultdb-output",
+    "--run-shard",
+    "--test-output",
+    "--threads",
+    "--time-trace-output",
+    "--timeout",
+    "--vg-arg",
+    "--workers",
+    "--xunit-xml-output",
+];
+/// The same, where a longer option takes none.
+const WHOLE_LIT_OPTIONS: [&str; 8] =
+    ["-D", "-j", "-o", "--filter", "--unsupported", "--unsupported-not", "--xfail", "--xfail-not"];
+
+/// lit's inputs must stand together, before, among or after its options.
+fn after_lit_inputs(args: &[OsString]) -> usize {
+    let word = |at: usize| args[at].to_string_lossy();
+    let takes_value = |option: &str| {
+        WHOLE_LIT_OPTIONS.contains(&option)
+            || !option.contains('=') && LIT_OPTIONS.iter().any(|start| option.starts_with(start))
+    };
+    let is_input = |&at: &usize| !word(at).starts_with('-') && (at == 0 || !takes_value(&word(at - 1)));
+    (0..args.len()).rfind(is_input).map_or(args.len(), |at| at + 1)
+}
+
 pub(super) struct Runner<'a> {
     entry: &'a Entry,
     kind: FrameworkKind,
@@ -60,7 +98,7 @@ impl<'a> Runner<'a> {
         let mut args = self.entry.command[1..].to_vec();
         let mut settings = vec![Setting::Set("HTH_EVENTS".into(), self.events().into())];
         if self.kind == FrameworkKind::Lit {
-            args.push(self.directory.path().into());
+            args.insert(after_lit_inputs(&args), self.directory.path().into());
             return Ok((args, settings));
         }
         let search = self.variable("PYTHONPATH");

@@ -18,7 +18,11 @@ fn suite() -> Suite {
 #[test]
 fn each_result_code_gets_its_verdict() {
     let suite = suite();
-    suite.exec("--timeout 3 -- lit -j1 t").exits(1).says("expected string not found").omits("ERROR");
+    suite
+        .exec("--timeout 3 -- lit -sv t -j 1 --param a=b")
+        .exits(1)
+        .says("expected string not found")
+        .omits("ERROR");
     assert_eq!(
         suite.verdicts("s :: ").replace(".test", ""),
         "empty: crashed, fail: failed, hang: timed-out, pass: passed, skip: skipped, xfail: expected-failure, \

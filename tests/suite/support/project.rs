@@ -83,6 +83,10 @@ impl Project {
         run(&mut self.build_command(target))
     }
 
+    pub fn install(&self, prefix: &Path, arguments: &[&str]) -> Ran {
+        run(self.tool("cmake").arg("--install").arg(&self.build).arg("--prefix").arg(prefix).args(arguments))
+    }
+
     pub fn ctest_command(&self) -> Command {
         let mut command = self.tool("ctest");
         command.current_dir(&self.build);
