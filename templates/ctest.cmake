@@ -16,5 +16,13 @@ if(CTEST_CONFIGURATION_TYPE)
   endif()
 endif()
 {%- endif %}
+{%- if let Some((shim, tree)) = splitter %}
+execute_process(COMMAND {{ shim|cmake }} split-entries {{ tree|cmake }}
+  "${CMAKE_CURRENT_LIST_DIR}/entries-${hth_configuration}.cmake"
+  "${CMAKE_CURRENT_LIST_DIR}/cases-${hth_configuration}.cmake"
+  COMMAND_ERROR_IS_FATAL ANY)
+include("${CMAKE_CURRENT_LIST_DIR}/cases-${hth_configuration}.cmake")
+{%- else %}
 include("${CMAKE_CURRENT_LIST_DIR}/entries-${hth_configuration}.cmake")
+{%- endif %}
 

@@ -4,6 +4,9 @@ use anyhow::Result;
 
 use super::{Artifacts, Tree, file_api};
 
+/// Where the generator lists the targets of each of our entries, relative to the build's root.
+pub const NEEDS_FILE: &str = "hth/needs.json";
+
 /// The commands that bring a build tree up to date.
 pub struct Builder<'a> {
     tree: &'a Tree,

@@ -9,7 +9,7 @@ mod process;
 mod test;
 mod tree;
 
-pub use build::Builder;
+pub use build::{Builder, NEEDS_FILE};
 pub use ctest::{AddedTest, DerivedTree};
 pub use file_api::Artifacts;
 pub use open_log::tests_in_open_log;

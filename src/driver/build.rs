@@ -4,7 +4,6 @@ use std::{
     collections::{BTreeSet, HashMap},
     fs::{self, File},
     io::{self, BufRead, BufReader, Write},
-    path::PathBuf,
     process::Command,
     time::SystemTime,
 };
@@ -13,27 +12,36 @@ use anyhow::{Context, Result};
 
 use super::{
     catalog::{Catalog, Listed},
+    conclusion::record_fault,
     console::Console,
+    explorer::SEPARATOR,
+    per_case::{Recogniser, Shape},
     selection::Selection,
 };
 use crate::{
-    buildtree::{self, Artifacts, Builder, Tree},
+    buildtree::{self, Artifacts, Builder, NEEDS_FILE, Tree},
     config::Profile,
     framework::log::Tail,
-    model::Evidence,
+    journal::{self, RunDir},
+    model::{EntryError, Evidence},
 };
+
+const LOG: &str = "build.log";
 
 pub struct Build<'a> {
     pub builder: Builder<'a>,
     pub selection: &'a Selection,
     pub console: &'a Console,
-    pub log: PathBuf,
+    pub run: &'a RunDir,
     pub jobs: usize,
     pub keep_going: bool,
 }
 
 /// The entries that must not run because their executables are stale, by position.
 pub type Broken = HashMap<usize, Evidence>;
+
+/// The targets of our own entries, by name.
+type Declared = HashMap<String, Vec<String>>;
 
 pub enum Built<'a> {
     Ready(Box<Catalog<'a>>, Broken),
@@ -48,20 +56,33 @@ impl Build<'_> {
             return Ok(Built::Failed(failure));
         }
         let artifacts = self.builder.artifacts()?;
+        let declared = tree.build_root.iter().map(|root| journal::read_json(&root.join(NEEDS_FILE))).next();
+        let declared: Declared = declared.transpose()?.flatten().unwrap_or_default();
         let mut catalog = Catalog::read(tree, profile)?;
         self.selection.place.check_components(&catalog)?;
         let (mut tried, mut failures) = (BTreeSet::new(), HashMap::new());
         // Building reveals discovered tests, which may need more targets.
         loop {
-            let needs = self.needs(&catalog, &artifacts)?;
+            let needs = self.needs(&catalog, &artifacts, &declared)?;
             let wanted = needs.iter().flat_map(|(_, targets)| targets).copied();
             let new: Vec<_> = wanted.filter(|&target| tried.insert(target)).collect();
             if new.is_empty() {
-                let blame =
-                    |targets: &[&str]| targets.iter().find_map(|target| failures.get(target)).cloned();
-                let broken =
-                    needs.iter().filter_map(|(position, targets)| Some((*position, blame(targets)?)));
-                return Ok(Built::Ready(Box::new(catalog), broken.collect()));
+                // `all` comes last, and counts against only the entries that have no other target.
+                let blame = |targets: &[&str]| {
+                    let own =
+                        targets.strip_suffix(&[self.builder.default_target()]).filter(|own| !own.is_empty());
+                    own.unwrap_or(targets).iter().find_map(|target| failures.get(target)).cloned()
+                };
+                let broken: Broken = needs
+                    .iter()
+                    .filter_map(|(position, targets)| Some((*position, blame(targets)?)))
+                    .collect();
+                if broken.is_empty()
+                    && let Some(failure) = failures.into_values().next()
+                {
+                    record_fault(self.run, EntryError::red(failure))?;
+                }
+                return Ok(Built::Ready(Box::new(catalog), broken));
             }
             let before = modification_times(&artifacts, &new);
             if let Some(failure) = self.build(&new)? {
@@ -78,18 +99,35 @@ impl Build<'_> {
         }
     }
 
-    /// The targets of each entry that the run may start.
-    fn needs<'f>(&self, catalog: &Catalog, artifacts: &'f Artifacts) -> Result<Vec<(usize, Vec<&'f str>)>> {
+    /// The entries whose targets must be current before the selection is final.
+    fn candidates(&self, catalog: &Catalog) -> Vec<usize> {
         let mut positions = self.selection.choose(catalog);
-        // A placeholder has neither the names nor the labels of the tests that it stands for.
-        positions.extend((0..catalog.entries.len()).filter(|&position| {
-            let entry = &catalog.entries[position];
+        let (place, recogniser) = (&self.selection.place, Recogniser::default());
+        let is_placed = |entry: &Listed| {
             let component = entry.identity.component.as_ref().and_then(|name| catalog.component(name));
-            let place = &self.selection.place;
+            component.map_or(!place.names_components(), |component| place.holds(component))
+        };
+        // A placeholder has neither the names nor the labels of the tests that it stands for, and a
+        // stale executable may lack the very case that is asked for.
+        let is_empty = positions.is_empty();
+        let may_reveal = |entry: &Listed| {
             entry.test.unbuilt_target().is_some()
-                && component.map_or(!place.names_components(), |it| place.holds(it))
-        }));
-        let mut positions = catalog.with_fixtures(&positions);
+                || is_empty && matches!(recogniser.shape(entry), Shape::OneCase(..))
+        };
+        let entries = catalog.entries.iter().enumerate();
+        positions
+            .extend(entries.filter(|(_, entry)| is_placed(entry) && may_reveal(entry)).map(|(at, _)| at));
+        catalog.with_fixtures(&positions)
+    }
+
+    /// The targets of each entry that the run may start.
+    fn needs<'f>(
+        &self,
+        catalog: &Catalog,
+        artifacts: &'f Artifacts,
+        declared: &Declared,
+    ) -> Result<Vec<(usize, Vec<&'f str>)>> {
+        let mut positions = self.candidates(catalog);
         let is_whole = positions.len() == catalog.entries.len();
         positions.retain(|&position| !catalog.entries[position].test.has("DISABLED"));
         let has_gaps = positions.iter().any(|&position| catalog.entries[position].test.command.is_empty());
@@ -99,9 +137,12 @@ impl Build<'_> {
                 .collect();
         let needs = positions.into_iter().map(|position| {
             let entry = &catalog.entries[position];
+            if let Some(names) = declared_for(entry, declared) {
+                return (position, names.iter().filter_map(|name| artifacts.target(name)).collect());
+            }
             let mut targets = targets_of(entry, missing.get(&position), artifacts);
             // A script may use anything, and a test may load a plugin that it does not name.
-            if targets.is_empty() || (is_whole && !entry.is_ours && !self.keep_going) {
+            if targets.is_empty() || is_whole {
                 targets.push(self.builder.default_target());
             }
             (position, targets)
@@ -145,8 +186,9 @@ impl Build<'_> {
     }
 
     fn attempt(&self, command: Command, fault: &str) -> Result<Option<Evidence>> {
-        let cannot_write = || format!("cannot write {}", self.log.display());
-        let file = File::options().create(true).append(true).open(&self.log).with_context(cannot_write)?;
+        let path = self.run.path().join(LOG);
+        let cannot_write = || format!("cannot write {}", path.display());
+        let file = File::options().create(true).append(true).open(&path).with_context(cannot_write)?;
         let (mut log, mut tail) = (io::LineWriter::new(file), Tail::default());
         let (mut child, output) = buildtree::start(command)?;
         for line in BufReader::new(output).split(b'\n') {
@@ -155,10 +197,15 @@ impl Build<'_> {
             self.console.building(&line);
             tail.push_line(&line);
         }
-        let failure =
-            Evidence { output: tail.text(), log: Some(self.log.clone()), ..Evidence::saying(fault) };
+        let failure = Evidence { output: tail.text(), log: Some(LOG.into()), ..Evidence::saying(fault) };
         Ok((!child.wait()?.success()).then_some(failure))
     }
+}
+
+/// An entry for one case has the targets of the entry that it was split from.
+fn declared_for<'d>(entry: &Listed, declared: &'d Declared) -> Option<&'d Vec<String>> {
+    let name = Some(&entry.identity.name).filter(|_| entry.is_ours)?;
+    declared.get(name).or_else(|| name.match_indices(SEPARATOR).find_map(|(at, _)| declared.get(&name[..at])))
 }
 
 fn targets_of<'f>(entry: &Listed, missing: Option<&String>, artifacts: &'f Artifacts) -> Vec<&'f str> {
@@ -166,8 +213,7 @@ fn targets_of<'f>(entry: &Listed, missing: Option<&String>, artifacts: &'f Artif
     let files = entry.mentions().chain(missing).filter_map(|file| artifacts.maker(file));
     let mut targets: Vec<_> = files.collect();
     if targets.is_empty() {
-        let own_target = Some(entry.identity.name.as_str()).filter(|_| entry.is_ours);
-        let names = [entry.test.unbuilt_target(), missing, own_target];
+        let names = [entry.test.unbuilt_target(), missing];
         targets.extend(names.into_iter().flatten().find_map(|name| artifacts.target(name)));
     }
     targets

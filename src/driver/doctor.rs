@@ -171,8 +171,12 @@ fn installation(installation: &Installation, runtime: &Path) -> Vec<Finding> {
         ),
     });
     let cure = "install its compiler and device libraries, or name a COMPILER in hip_test_variant".to_owned();
-    let Some(compiler) = installation.compiler().or_else(|| which::which("clang++").ok()) else {
-        findings.push(Problem(format!("HIP compiler: {root} has none"), cure));
+    let projects_own =
+        env::var("CXX").ok().filter(|name| name.contains("clang")).and_then(|name| which::which(name).ok());
+    let Some(compiler) =
+        projects_own.or_else(|| installation.compiler()).or_else(|| which::which("clang++").ok())
+    else {
+        findings.push(Warning(format!("HIP compiler: {root} has none, and CXX names no Clang"), cure));
         return findings;
     };
     let mut flags = vec![

@@ -1,4 +1,4 @@
-//! `HIP_TEST_ENTRY_PER_CASE`: a CTest entry for each case, which IDE test explorers show one by one.
+//! `HTH_ENTRY_PER_CASE`: a CTest entry for each case, which IDE test explorers show one by one.
 
 use std::{fs, path::Path};
 
@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Joins an entry's name to its case's.
-const SEPARATOR: char = '/';
+pub(super) const SEPARATOR: char = '/';
 
 /// Rewrites the CTest file `entries` of a build tree as `output`, unless that is current.
 pub fn split_entries(tree: &Path, entries: &Path, output: &Path) -> Result<()> {

@@ -200,8 +200,7 @@ impl Lister<'_> {
 }
 
 fn reason_left_out(case: &CaseResult) -> String {
-    let reason = case.evidence.as_ref().map(|evidence| format!(": {}", evidence.message));
-    format!("{}{}", case.verdict, reason.unwrap_or_default())
+    case.evidence.as_ref().map_or(case.verdict.to_string(), |evidence| evidence.message.clone())
 }
 
 fn write_line(out: &mut dyn Write, depth: usize, text: &str) -> io::Result<()> {

@@ -38,8 +38,8 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
 
     let built = match Builder::new(&tree).filter(|_| !manner.no_build) {
         Some(builder) => {
-            let (log, jobs) = (run.path().join("build.log"), manner.jobs());
-            Build { builder, selection, console: &console, log, jobs, keep_going: manner.keep_going }
+            let (jobs, keep_going) = (manner.jobs(), manner.keep_going);
+            Build { builder, selection, console: &console, run: &run, jobs, keep_going }
                 .run(&tree, &profile)?
         }
         None => Built::Ready(Box::new(Catalog::read(&tree, &profile)?), Broken::new()),

@@ -39,6 +39,8 @@ struct Chooser {
     /// Empty unless the generator has several.
     configurations: Vec<String>,
     default: String,
+    /// The shim and the tree, if each case is to have an entry.
+    splitter: Option<(String, String)>,
 }
 
 #[derive(Template)]
@@ -88,7 +90,10 @@ fn chooser(plan: &Plan) -> Chooser {
         Some(first) => project.variable("CMAKE_DEFAULT_BUILD_TYPE").unwrap_or(first),
         None => project.variable("CMAKE_BUILD_TYPE").unwrap_or_default(),
     };
-    Chooser { default: default.into(), configurations }
+    let splitter = project
+        .is_on("HTH_ENTRY_PER_CASE")
+        .then(|| (slashed(&plan.shim), slashed(&project.binary_directory)));
+    Chooser { default: default.into(), configurations, splitter }
 }
 
 /// CTest reads `CTestCustom.cmake` only where it starts. The project may have one of its own, or a

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use askama::Template;
+use indexmap::IndexMap;
 
 use super::{
     lit::LitRunner,
@@ -9,6 +10,7 @@ use super::{
     quote::{anchored, filters, slashed},
     write_if_changed,
 };
+use crate::buildtree::NEEDS_FILE;
 
 #[derive(Template)]
 #[template(path = "targets.cmake", escape = "none")]
@@ -29,6 +31,9 @@ struct GoalTarget<'a> {
 
 pub fn write(plan: &Plan, lit: Option<&LitRunner>) -> Result<()> {
     let goals = plan.resolve_goals().iter().map(|goal| goal_target(goal, plan, lit)).collect();
+    let needs: IndexMap<_, _> =
+        plan.entries.iter().map(|entry| (&entry.identity.name, &entry.needs)).collect();
+    write_if_changed(&plan.project.binary_directory.join(NEEDS_FILE), &serde_json::to_string(&needs)?)?;
     write_if_changed(
         &plan.directory().join("targets.cmake"),
         &Targets { plan, shim: slashed(&plan.shim), goals }.render()?,

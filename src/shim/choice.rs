@@ -116,7 +116,12 @@ impl Choice {
             journal.error(EntryError::unproven(format!("the executable has no case {name}")))?;
         }
         if cases.is_empty() && absent.is_empty() {
-            journal.error(EntryError::unproven("none of the named cases is selected and enabled"))?;
+            match &self.run_filter {
+                Some(filter) => journal.excluded(format!("no case matches {}", filter.as_str()))?,
+                None => {
+                    journal.error(EntryError::unproven("none of the named cases is selected and enabled"))?
+                }
+            }
         }
         Ok(Some(cases).filter(|cases| !cases.is_empty()))
     }

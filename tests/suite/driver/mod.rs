@@ -1,8 +1,11 @@
 //! `hth run`, `list`, `targets`, `doctor` and `init`, mostly on trees that do not use our modules.
 
+mod building;
 mod daily;
+mod doctor;
 mod fold;
 mod init;
+mod list;
 mod properties;
 mod superbuild;
 
