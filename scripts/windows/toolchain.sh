@@ -22,7 +22,7 @@ install_windows_toolchain() {
   fi
 
   local name
-  for name in kernel32 ntdll userenv ws2_32 dbghelp advapi32 bcrypt user32 shell32 ole32 msvcrt; do
+  for name in kernel32 ntdll userenv ws2_32 dbghelp advapi32 bcrypt user32 shell32 ole32 oleaut32 msvcrt; do
     ln -sf "/usr/$mingw/lib/lib$name.a" "$windows/lib/$name.lib"
   done
   $mingw-gcc-posix -c "$repository/scripts/windows/msvc_symbols.s" -o "$windows/lib/msvc_symbols.o"
