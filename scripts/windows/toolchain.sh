@@ -36,14 +36,19 @@ install_windows_toolchain() {
 
 # Wine's services are started here, so that they hold no test's pipes open.
 start_wine() {
-  mkdir -p "$WINEPREFIX"
+  local random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
+  if [[ ! -e $random ]]; then
+    # This driver lets a program open a window without a display. It takes effect on a restart.
+    wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f >/dev/null 2>&1
+    stop_wine
+    $mingw-gcc-posix -shared "$repository/scripts/windows/process_prng.c" -o "$random"
+  fi
   wineserver -p >/dev/null 2>&1 || true # it may be running already
   wineboot >/dev/null 2>&1
-  local random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
-  [[ -e $random ]] || $mingw-gcc-posix -shared "$repository/scripts/windows/process_prng.c" -o "$random"
 }
 
 # Ends the processes of this prefix only.
 stop_wine() {
   wineserver -k || true
+  wineserver -w
 }

@@ -30,7 +30,7 @@ pub struct Target {
 impl Tree {
     pub fn open(directory: &Path, config: Option<&str>) -> Result<Self> {
         ensure!(directory.is_dir(), "{}", not_configured(directory, "does not exist"));
-        let directory = fs::canonicalize(directory)?;
+        let directory = dunce::canonicalize(directory)?;
         let build_root = directory.ancestors().find(|ancestor| ancestor.join(CACHE_FILE).exists());
         // A prefix inside a build directory is no part of that build.
         let build_root = build_root.filter(|_| directory.join("CMakeFiles").is_dir()).map(Path::to_owned);

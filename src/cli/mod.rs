@@ -12,6 +12,7 @@ mod list;
 mod modules;
 mod run;
 mod split_entries;
+mod stage;
 mod summary;
 mod targets;
 
@@ -39,6 +40,7 @@ enum Command {
     Lint(lint::Lint),
     Doctor(doctor::Doctor),
     Init(init::Init),
+    Stage(stage::Stage),
     Modules(modules::Modules),
     Generate(generate::Generate),
     #[command(hide = true)]
@@ -65,6 +67,7 @@ pub fn main() -> ExitCode {
         Command::Doctor(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::SplitEntries(command) => command.run(),
+        Command::Stage(command) => command.run(),
         Command::Modules(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Compile(command) => command.run(),

@@ -81,7 +81,7 @@ fn digest(entry: &Listed) -> u64 {
     static INSTALLATIONS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
         let named = [LIBRARY_PATH, "ROCM_PATH"].map(|name| env::var_os(name).unwrap_or_default());
         let directories = named.iter().flat_map(env::split_paths).chain(["/opt/rocm".into()]);
-        directories.filter_map(|directory| directory.canonicalize().ok()).collect()
+        directories.filter_map(|directory| dunce::canonicalize(directory).ok()).collect()
     });
     (&entry.test.command, &entry.test.properties, &*INSTALLATIONS).hash(&mut hasher);
     hasher.finish()

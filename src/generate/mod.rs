@@ -16,6 +16,7 @@ pub mod quote;
 mod targets_file;
 mod tree;
 pub mod variants;
+mod windows;
 
 use anyhow::{Context, Result};
 pub use files::write_if_changed;
@@ -38,6 +39,7 @@ pub fn plan(declarations: &Declarations) -> Result<Plan> {
         groups::plan(group, &mut plan).with_context(|| group.call.to_string())?;
     }
     install::plan(declarations, &mut plan)?;
+    windows::plan(&mut plan)?;
     plan.add_top_goals(declarations)?;
     Ok(plan)
 }

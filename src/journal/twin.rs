@@ -31,7 +31,7 @@ impl Twin {
         if !tree.join(INSTALLED_ROOT).exists() || tempfile::tempfile_in(tree).is_ok() {
             return Ok(None);
         }
-        let tree = fs::canonicalize(tree)?;
+        let tree = dunce::canonicalize(tree)?;
         let home =
             scratch::private_directory().context("the tests are read-only, and need a TMPDIR to write to")?;
         // Each installation touches this file, and so gets a new twin.

@@ -4,7 +4,9 @@
 mod driver;
 mod generator;
 mod python;
+mod runtime_proof;
 mod shared_data;
 mod shim;
 mod superbuilds;
 mod support;
+mod wine;

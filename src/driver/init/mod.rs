@@ -37,11 +37,11 @@ pub fn init(project: &Path) -> Result<Status> {
         "there is no {LISTS_FILE} in {}; name the project's source directory",
         project.display()
     );
-    let project = project.canonicalize()?;
+    let project = dunce::canonicalize(project)?;
     let mut adoption = Adoption::default();
     let (mut pending, mut seen) = (vec![project.clone()], HashSet::new());
     while let Some(directory) = pending.pop() {
-        let Ok(directory) = directory.canonicalize() else { continue };
+        let Ok(directory) = dunce::canonicalize(directory) else { continue };
         if directory.starts_with(&project) && seen.insert(directory.clone()) {
             pending.extend(adoption.read(&project, &directory).into_iter().rev());
         }

@@ -109,13 +109,13 @@ impl Mirror {
             return Ok(());
         };
         if path.is_file() {
-            if self.files.insert(place, fs::canonicalize(path)?).is_none() {
+            if self.files.insert(place, dunce::canonicalize(path)?).is_none() {
                 self.libraries_of(path).iter().try_for_each(|library| self.add(library))?;
             }
         } else if path.is_dir() {
             self.directories.insert(place);
             // CMake's own directories hold the whole build.
-            if !is_cmakes(path) && self.copied_whole.insert(fs::canonicalize(path)?) {
+            if !is_cmakes(path) && self.copied_whole.insert(dunce::canonicalize(path)?) {
                 for child in fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))? {
                     let child = child?.path();
                     if !is_litter(&child) {

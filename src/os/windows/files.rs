@@ -6,15 +6,19 @@ use std::{
 };
 
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_BASIC_INFO, FILE_READ_ATTRIBUTES, FileBasicInfo, GetFileInformationByHandleEx, GetShortPathNameW,
+    FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_ATTRIBUTES, FileBasicInfo,
+    GetFileInformationByHandleEx, GetShortPathNameW,
 };
 
 use super::{loader::path_from, platform::checked};
 
 /// Differs once the file has been written or replaced, even if its modification time was put back.
 pub fn change_stamp(path: &Path) -> io::Result<[i64; 2]> {
-    // Opening it to read would wake the virus scanner.
-    let file = File::options().access_mode(FILE_READ_ATTRIBUTES).open(path)?;
+    // Opening it to read would wake the virus scanner. The flag admits directories.
+    let file = File::options()
+        .access_mode(FILE_READ_ATTRIBUTES)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(path)?;
     let mut times = FILE_BASIC_INFO::default();
     let (buffer, size) = ((&raw mut times).cast(), size_of_val(&times) as u32);
     // SAFETY: the size is that of `times`.
