@@ -34,6 +34,8 @@ pub struct DerivedTree<'a> {
     pub overrides: Vec<(&'a str, &'static str, String)>,
     /// CTest takes quadratic time to read tests, so they are dropped when only ours will run.
     pub drops_originals: bool,
+    /// For a tree that names none of its own.
+    pub resource_file: Option<PathBuf>,
 }
 
 #[derive(Template)]
@@ -49,7 +51,14 @@ fn quoted_path(path: &Path) -> String {
 
 impl<'a> DerivedTree<'a> {
     pub fn new(tree: &'a Tree, roots: &'a [PathBuf]) -> Self {
-        Self { tree, roots, added: Vec::new(), overrides: Vec::new(), drops_originals: false }
+        Self {
+            tree,
+            roots,
+            added: Vec::new(),
+            overrides: Vec::new(),
+            drops_originals: false,
+            resource_file: None,
+        }
     }
 
     /// The tests, in the order in which CTest numbers them.

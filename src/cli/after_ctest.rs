@@ -6,7 +6,7 @@ use clap::Args;
 use crate::{
     buildtree,
     journal::{self, RunDir},
-    model::Status,
+    model::{EntryResult, Status},
     report::{self, Format},
 };
 
@@ -37,6 +37,13 @@ impl AfterCtest {
         let results = journal::read_run(&run)?;
         run.set_open(false);
         report::print(Format::Text, &results)?;
+        // No single shard can know that none of them passed a case.
+        let is_unseen = |entry: &EntryResult| {
+            entry.shard.is_some() && entry.identity.engine.is_some() && !entry.errors.is_empty()
+        };
+        if results.entries.iter().any(is_unseen) {
+            return Ok(results.status());
+        }
         let others_ran = tests_run.is_some_and(|count| count > results.entries.len());
         if results.status() == Status::Unproven && !others_ran {
             println!("Nothing is proven, so this run is not green.");

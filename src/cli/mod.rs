@@ -5,6 +5,7 @@ mod compile;
 mod doctor;
 mod exec;
 mod generate;
+mod gpus;
 mod init;
 mod install;
 mod lint;
@@ -41,6 +42,7 @@ enum Command {
     Doctor(doctor::Doctor),
     Init(init::Init),
     Stage(stage::Stage),
+    Gpus(gpus::Gpus),
     Modules(modules::Modules),
     Generate(generate::Generate),
     #[command(hide = true)]
@@ -68,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Init(command) => command.run(),
         Command::SplitEntries(command) => command.run(),
         Command::Stage(command) => command.run(),
+        Command::Gpus(command) => command.run(),
         Command::Modules(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Compile(command) => command.run(),

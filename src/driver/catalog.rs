@@ -67,6 +67,7 @@ impl Listed {
             variant: declared("--variant"),
             component: declared("--component"),
             scope: declared("--scope").or_else(|| scope.map(|(name, _)| name.clone())),
+            group: declared("--group"),
             engine: declared("--engine").or(pinned.filter(|_| !is_ours)),
         };
         let mut entry = Self { test, identity, is_ours };

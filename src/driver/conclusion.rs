@@ -39,6 +39,8 @@ pub struct Conclusion<'a> {
     pub run: &'a RunDir,
     pub selection: &'a Selection,
     pub jobs: &'a [Job],
+    /// The other shards may have all the cases that pass.
+    pub is_shard: bool,
 }
 
 impl Conclusion<'_> {
@@ -74,11 +76,11 @@ impl Conclusion<'_> {
         }
         match (&self.selection.engine, &self.selection.filter) {
             _ if results.errors().next().is_some() => None,
-            (_, Some(filter)) if is_empty => Some(EntryError::unproven(format!(
+            (_, Some(filter)) if is_empty && !self.is_shard => Some(EntryError::unproven(format!(
                 "--filter {} selects no case; `hth list` shows the cases",
                 filter.as_str()
             ))),
-            (Some(engine), _) if !is_empty => {
+            (Some(engine), _) if !is_empty && !self.is_shard => {
                 Some(EntryError::red(Evidence::saying(format!("no case passed on the engine {engine}"))))
             }
             _ => (results.status() == Status::Green).then(|| EntryError::unproven("only fixtures passed")),
@@ -120,7 +122,12 @@ impl Conclusion<'_> {
         let entries =
             |job: &'_ Job| job.positions.clone().into_iter().map(|position| &self.catalog.entries[position]);
         let mut hints = Vec::new();
-        if let Some(filter) = &self.selection.filter {
+        if self.is_shard && results.counts().total() + results.errors().count() == 0 {
+            hints.push(
+                "note: the other shards hold all the cases, so this one proves nothing by itself".into(),
+            );
+        }
+        if let Some(filter) = self.selection.filter.as_ref().filter(|_| !self.is_shard) {
             let own_names: Vec<_> =
                 self.jobs.iter().flat_map(entries).filter_map(|entry| planner.case_name(entry)).collect();
             let names = results.cases().map(|(_, case)| &case.name).chain(&own_names);

@@ -50,6 +50,11 @@ impl Console {
         }
     }
 
+    /// In the bar on a terminal, and as a line in a log.
+    pub fn progress(&self, state: &str) {
+        if self.bar.is_hidden() { self.say(state) } else { self.show(state) }
+    }
+
     pub fn echo(&self, line: &str) {
         if self.verbose {
             self.say(line);

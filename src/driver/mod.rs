@@ -15,11 +15,16 @@ mod list;
 mod options;
 mod per_case;
 mod plan;
+mod resources;
 mod run;
 mod scheduler;
 mod selection;
 mod session;
+mod shards;
+mod slurm;
+mod spread;
 mod targets;
+mod therock;
 
 pub use doctor::doctor;
 pub use explorer::split_entries;

@@ -2,7 +2,10 @@ use std::{env, num::NonZeroUsize, path::PathBuf, thread};
 
 use clap::Args;
 
-use super::selection::{Selection, TreeOptions};
+use super::{
+    selection::{Selection, TreeOptions},
+    spread::Spread,
+};
 
 #[derive(Args)]
 pub struct RunOptions {
@@ -18,6 +21,8 @@ pub struct RunOptions {
     pub changed: bool,
     #[command(flatten)]
     pub manner: Manner,
+    #[command(flatten)]
+    pub spread: Spread,
 }
 
 #[derive(Args)]
@@ -65,7 +70,7 @@ pub struct Manner {
 use crate::model::Libraries;
 
 /// Named so that clap takes one value for the whole list.
-type Words = Vec<String>;
+pub(super) type Words = Vec<String>;
 
 impl Manner {
     pub(super) fn jobs(&self) -> usize {

@@ -13,23 +13,37 @@ use super::{
     options::RunOptions,
     plan::{Changes, Planner},
     session::Session,
+    shards,
+    slurm::{self, Task},
+    therock,
 };
 use crate::{
     buildtree::Builder,
-    journal::{self, RunDir},
+    journal::{self, RunDir, Timings},
     model::{EntryError, Status},
 };
 
 pub fn run(mut options: RunOptions) -> Result<Status> {
+    let adopted = therock::adopt(&mut options)?;
+    let task = Task::adopt(&mut options)?;
+    options.spread.check()?;
     if let Some(root) = &mut options.manner.rocm_path {
         ensure!(root.is_dir(), "--rocm-path {} is not a directory", root.display());
         *root = path::absolute(&root)?;
     }
-    let RunOptions { selection, manner, .. } = &options;
+    let RunOptions { selection, manner, spread, .. } = &options;
     let (tree, profile) = options.tree.open()?;
     let own_results = || journal::tree_results(tree.build_root.as_ref().unwrap_or(&tree.directory));
-    let run = RunDir::create(&manner.results.clone().map_or_else(own_results, Ok)?)?;
+    let results = manner.results.clone().map_or_else(own_results, Ok)?;
     let console = Console::new(manner.verbose);
+    if spread.resume {
+        return slurm::resume(&options, &results, &console);
+    }
+    let timings = spread.timings.as_deref().map(Timings::read).transpose()?.unwrap_or_default();
+    let run = task.as_ref().map_or_else(|| RunDir::create(&results), |task| Ok(task.run.clone()))?;
+    if !adopted.is_empty() {
+        console.say(&format!("note: TheRock's variables give {}", adopted.join(" ")));
+    }
     let give_up = |fault| {
         console.finish();
         record_fault(&run, fault)?;
@@ -51,13 +65,16 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
     selection.place.check_components(&catalog)?;
 
     let changes = Changes {
-        opens_suites: manner.cases || selection.filter.is_some(),
+        opens_suites: manner.cases || spread.shard.is_some() || selection.filter.is_some(),
         engine: selection.engine.as_deref(),
         launcher: manner.launcher(),
         arguments: &manner.arguments,
     };
     let planner = Planner::new(&catalog, changes)?;
     let mut positions = selection.choose(&catalog);
+    if selection.tier.is_some() {
+        therock::choose_twins(&catalog, &mut positions)?;
+    }
     if let Some(filter) = &selection.filter {
         let hidden = positions.iter().filter(|&&position| planner.hides_cases(&catalog.entries[position]));
         console.note_entries(
@@ -76,6 +93,19 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
         return give_up(EntryError::unproven(selection.explain_emptiness(&catalog)));
     }
 
+    if let Some(tasks) = spread.slurm {
+        // The tasks do not build, and would run the old executable.
+        return match broken.into_values().next() {
+            Some(evidence) => give_up(EntryError::red(evidence)),
+            None => slurm::submit(&options, tasks.get().into(), &run, &console),
+        };
+    }
+    let shard =
+        spread.shard.map(|shard| shards::plan(shard, &options, &timings, &planner, &catalog, &mut positions));
+    if let Some((task, shard)) = task.as_ref().zip(shard.as_ref()) {
+        task.skip_finished(shard, &catalog, &mut positions)?;
+    }
+
     let history = History::read(run.results());
     let failures = if options.failed { Failures::read(run.results(), &run)? } else { Failures::default() };
     let mut inputs = Inputs::default();
@@ -91,7 +121,7 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
             cases.push((position, failures.cases_of(entry)));
         }
     }
-    if cases.is_empty() {
+    if cases.is_empty() && shard.is_none() {
         let reasons =
             [(options.failed, "failed in the last run"), (options.changed, "has changed since it last ran")];
         let reasons: Vec<_> = reasons.iter().filter(|(given, _)| *given).map(|(_, reason)| *reason).collect();
@@ -100,5 +130,5 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
             reasons.join(" or ")
         )));
     }
-    Session::new(&options, &catalog, &planner, &run, &console, history)?.run(cases, &broken)
+    Session::new(&options, &catalog, &planner, &run, &console, history, shard)?.run(cases, &broken)
 }

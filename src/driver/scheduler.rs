@@ -17,6 +17,7 @@ use super::{
     follow::{Follower, Subject},
     interruptible::Interruptible,
     plan::Job,
+    resources, therock,
 };
 use crate::{
     buildtree::{self, DerivedTree},
@@ -25,6 +26,7 @@ use crate::{
     model::{EntryError, Evidence, FrameworkKind, Identity, Libraries},
     os::{Exit, Setting, Supervisor},
     rocm::Loading,
+    rocm::devices::Masks,
 };
 
 /// Where CTest keeps the times by which it starts slow tests first.
@@ -42,6 +44,7 @@ pub struct Scheduler<'a> {
     pub libraries: Libraries,
     /// Leaves out fixtures and the project's hooks.
     pub only_lists: bool,
+    pub is_shard: bool,
 }
 
 /// What one call of CTest showed beyond the journals.
@@ -70,6 +73,7 @@ impl<'a> Scheduler<'a> {
             rocm_path: None,
             libraries: Libraries::default(),
             only_lists: false,
+            is_shard: false,
         })
     }
 
@@ -87,6 +91,10 @@ impl<'a> Scheduler<'a> {
         carry_costs(&kept_costs, &directory.join(COSTS));
 
         let mut command = self.complete(command);
+        for name in therock::SHARD_VARIABLES.into_iter().filter(|_| self.is_shard) {
+            command.env_remove(name);
+        }
+        Masks::inherited().repairs().iter().try_for_each(|setting| setting.apply(&mut command))?;
         let output = buildtree::merged_output(&mut command)?;
         let mut ctest = self.supervisor.spawn(&mut command).context(buildtree::CANNOT_START)?;
         drop(command); // It holds the pipe open.
@@ -139,6 +147,8 @@ impl<'a> Scheduler<'a> {
 
         let needs_fixture = |job: &Job| entries[job.positions[0]].test.has("FIXTURES_REQUIRED");
         derived.drops_originals = jobs.iter().all(|job| job.is_batch && !needs_fixture(job));
+        let running = jobs.iter().flat_map(|job| &job.positions).map(|&position| &entries[position]);
+        derived.resource_file = resources::file_for(running, self.run)?;
         derived.overrides = self.overrides(jobs)?;
         Ok((derived, subjects, numbers))
     }

@@ -73,6 +73,9 @@ impl Place {
 pub struct Selection {
     #[command(flatten)]
     pub place: Place,
+    /// The entries of this tier as TheRock selects them: by label, less the excluded, each for this GPU
+    #[arg(long, value_name = "T")]
+    pub tier: Option<String>,
     /// The entries pinned to this engine
     #[arg(long, value_name = "ID")]
     pub engine: Option<String>,
@@ -120,6 +123,9 @@ impl Selection {
                 format!("--scope {scope}"),
                 Box::new(move |entry| is_in_scope(entry, scope, catalog.profile)),
             );
+        }
+        if let Some(tier) = &self.tier {
+            add(format!("--tier {tier}"), Box::new(move |entry| super::therock::is_in_tier(entry, tier)));
         }
         if let Some(engine) = &self.engine {
             let label = safe_label(engine);

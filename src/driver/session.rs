@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     journal::{self, Manifest, RunDir},
-    model::{EntryError, Evidence, Identity, Status, Verdict},
+    model::{EntryError, Evidence, Identity, RunShard, Status, Verdict},
     os,
     rocm::Loading,
 };
@@ -48,6 +48,7 @@ impl<'a> Session<'a> {
         run: &'a RunDir,
         console: &'a Console,
         history: History,
+        shard: Option<RunShard>,
     ) -> Result<Self> {
         let manner = &options.manner;
         let fixtures = catalog.entries.iter().filter(|entry| entry.is_ours && entry.is_fixture());
@@ -67,12 +68,14 @@ impl<'a> Session<'a> {
             rocm_path: manner.rocm_path.clone(),
             libraries: libraries.clone(),
             fixtures: fixtures.map(|entry| entry.identity.name.clone()).collect(),
+            shard,
             ..Manifest::default()
         };
         let mut scheduler = Scheduler::new(catalog, run, console, manner.jobs())?;
         scheduler.timeout_multiplier = manner.timeout_multiplier.unwrap_or(1.0);
         scheduler.rocm_path = manner.rocm_path.as_deref();
         scheduler.libraries = libraries;
+        scheduler.is_shard = manifest.shard.is_some();
         Ok(Self {
             options,
             planner,
@@ -113,7 +116,13 @@ impl<'a> Session<'a> {
         self.stop_expecting(left.iter())?;
         console.finish();
 
-        let conclusion = Conclusion { catalog, run, selection: &self.options.selection, jobs: &self.done };
+        let conclusion = Conclusion {
+            catalog,
+            run,
+            selection: &self.options.selection,
+            jobs: &self.done,
+            is_shard: self.scheduler.is_shard,
+        };
         let results = conclusion.results(self.failed_shims)?;
         self.history.learn(catalog, &self.done, &results, self.manifest.is_plain().then_some(started));
         self.history.write(run.results())?;

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::declarations::{AddedTest, Declarations, choice_name},
-    model::safe_label,
+    model::{Shard, safe_label},
 };
 
 /// These would overrule the shim's verdict, or the labels that the check targets select by.
@@ -103,6 +103,10 @@ fn entry(test: &AddedTest, declarations: &Declarations) -> Result<PlannedEntry> 
 
     for (name, value) in &test.properties {
         ensure!(
+            name != "RESOURCE_GROUPS" || test.run.gpus.is_none(),
+            "GPUS sets RESOURCE_GROUPS, so PROPERTIES cannot; give one of the two"
+        );
+        ensure!(
             !GUARDED_PROPERTIES.contains(&name.as_str()),
             "PROPERTIES cannot set {name}: the verdict is the shim's, and LABELS and WORKING_DIRECTORY are keywords"
         );
@@ -179,14 +183,14 @@ fn for_variants(test: &AddedTest, entry: PlannedEntry, variants: &[Variant]) -> 
 }
 
 fn shards(test: &AddedTest, entry: PlannedEntry) -> Vec<PlannedEntry> {
-    let total = test.shards.map_or(1, u16::from);
+    let total = usize::from(test.shards.map_or(1, u16::from));
     if total == 1 || entry.flag("excluded").is_some() {
         return vec![entry];
     }
     let shard = |index| {
-        let mut shard = entry.clone();
-        shard.identity.name += &format!("-shard-{index}-of-{total}");
-        shard.flags.push(format!("--shard={index}/{total}"));
+        let (mut shard, part) = (entry.clone(), Shard { index, total });
+        shard.identity.name = part.name_in(&entry.identity.name);
+        shard.flags.push(format!("--shard={part}"));
         shard
     };
     (1..=total).map(shard).collect()

@@ -8,6 +8,7 @@ use askama::Template;
 use super::{
     Plan,
     files::append_line,
+    gpus::{self, GpuRequests},
     plan::PlannedEntry,
     quote::{filters, slashed},
     write_if_changed,
@@ -60,12 +61,15 @@ pub fn write(declarations: &Declarations, plan: &Plan) -> Result<()> {
     }
     let (shim, results) = (slashed(&plan.shim), slashed(plan.project.binary_directory.join(TREE_RESULTS)));
     let quoted = [&shim, &results].map(|path| super::quote::cmake(path));
+    let slots = gpus::slots(plan.entries.iter().filter_map(PlannedEntry::gpus));
     let chooser = chooser(plan).render()?;
     let used: Vec<_> = declarations.directories.iter().filter(|directory| directory.is_used).collect();
     for directory in &used {
         let entries = by_directory.get(directory.binary.as_path()).map_or(&[][..], Vec::as_slice);
         let files = directory.binary.join("CMakeFiles/hth");
         let text = Entries { shim: &quoted[0], results: &quoted[1], entries }.render()?;
+        let needs = entries.iter().filter_map(|entry| Some((&*entry.identity.name, entry.gpus()?))).collect();
+        let text = text + &GpuRequests { shim: &quoted[0], results: &quoted[1], slots, needs }.render()?;
         write_if_changed(&files.join("entries.cmake.in"), &text)?;
         write_if_changed(&files.join("ctest.cmake"), &chooser)?;
     }

@@ -7,6 +7,7 @@ pub mod ctest_files;
 mod engines;
 mod files;
 mod gates;
+mod gpus;
 mod groups;
 pub mod install;
 mod lit;

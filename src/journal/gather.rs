@@ -1,24 +1,33 @@
 //! From the directories that a user names to one set of results.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 
-use super::{RunDir, merge, read_run};
-use crate::model::{EntryError, EntryResult, RunResults};
+use super::{
+    Manifest, RunDir,
+    census::{self, Member},
+    merge, read_run,
+};
+use crate::model::{EntryError, EntryResult, RunResults, Shard};
 
 /// The latest run of each directory, merged. A directory without results is unproven.
 pub fn gather(directories: &[PathBuf]) -> Result<RunResults> {
-    let mut runs = Vec::new();
+    let (mut runs, mut results) = (Vec::new(), Vec::new());
     for directory in directories {
-        runs.push(match RunDir::latest(directory)? {
-            Some(run) => read_run(&run)?,
-            None => {
-                unproven(directory, "no results here: run the tests first, or name their results directory")
-            }
-        });
+        match RunDir::latest(directory)? {
+            Some(run) => runs.push(run),
+            None => results.push(unproven(
+                &directory.display().to_string(),
+                vec!["no results here: run the tests first, or name their results directory".into()],
+            )),
+        }
     }
-    Ok(merge(runs))
+    results.extend(read_shards(&runs)?);
+    Ok(merge(results))
 }
 
 /// The latest run of each baseline directory that is not itself the latest run of `current`.
@@ -35,9 +44,63 @@ pub fn gather_baseline(directories: &[PathBuf], current: &[PathBuf]) -> Result<R
     Ok(merge(directories.iter().map(read).collect::<Result<_>>()?))
 }
 
-fn unproven(directory: &Path, message: &str) -> RunResults {
+/// The results directory of one task of a run that a cluster carries out.
+pub fn task_results(run: &RunDir, index: usize) -> PathBuf {
+    run.path().join(format!("task-{index}"))
+}
+
+/// The results of all `total` tasks of such a run.
+pub(super) fn read_tasks(run: &RunDir, total: usize) -> Result<Vec<EntryResult>> {
+    let latest = (1..=total).map(|index| RunDir::latest(&task_results(run, index)));
+    let tasks: Vec<_> = latest.filter_map(Result::transpose).collect::<Result<_>>()?;
+    let mut results = read_shards(&tasks)?;
+    if tasks.is_empty() {
+        results.push(unproven(census::OWN_ENTRY, vec![format!("all {total} shards are missing")]));
+    }
+    Ok(results.into_iter().flat_map(|results| results.entries).collect())
+}
+
+struct Split<'a> {
+    plans: HashSet<u64>,
+    entries: HashSet<String>,
+    members: Vec<(Shard, u64, &'a Path)>,
+}
+
+/// The results of each run, then the faults of those that are shards. Shards that have a plan or an
+/// entry in common should be one split; another component's may stand beside them.
+fn read_shards(runs: &[RunDir]) -> Result<Vec<RunResults>> {
+    let (mut results, mut splits) = (Vec::new(), Vec::<Split>::new());
+    for run in runs {
+        let read = read_run(run)?;
+        if let Some(own) = Manifest::read(run)?.shard {
+            let entries = read.entries.iter().map(|entry| entry.whole_name().to_owned()).collect();
+            let members = vec![(own.shard, own.plan, run.results())];
+            let mut new = Split { plans: [own.plan].into(), entries, members };
+            let is_akin =
+                |old: &mut Split| old.plans.contains(&own.plan) || !old.entries.is_disjoint(&new.entries);
+            for old in splits.extract_if(.., is_akin).collect::<Vec<_>>() {
+                new.plans.extend(old.plans);
+                new.entries.extend(old.entries);
+                new.members.splice(..0, old.members);
+            }
+            splits.push(new);
+        }
+        results.push(read);
+    }
+    let member = |(shard, plan, source)| Member {
+        shard,
+        marks: vec![(plan, "it had other entries, options, --timings or HTH_SHARD_ID")],
+        source: Some(source),
+    };
+    let splits = splits.into_iter().map(|split| split.members.into_iter().map(member).collect());
+    let faults: Vec<_> = splits.flat_map(census::faults).collect();
+    results.extend((!faults.is_empty()).then(|| unproven(census::OWN_ENTRY, faults)));
+    Ok(results)
+}
+
+fn unproven(name: &str, messages: Vec<String>) -> RunResults {
     let mut entry = EntryResult::default();
-    entry.identity.name = directory.display().to_string();
-    entry.errors.push(EntryError::unproven(message));
+    entry.identity.name = name.into();
+    entry.errors.extend(messages.into_iter().map(EntryError::unproven));
     RunResults { entries: vec![entry] }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::RunDir;
-use crate::model::{Entry, Libraries, Pick, short_digest};
+use crate::model::{Entry, Libraries, Pick, RunShard, short_digest};
 
 /// What the starter of a run wants of it. Plain `ctest` writes none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,6 +36,10 @@ pub struct Manifest {
     pub libraries: Libraries,
     /// The entries that serve others, and so take no filter, launcher or arguments.
     pub fixtures: Vec<String>,
+    /// Which part of a whole run this one is.
+    pub shard: Option<RunShard>,
+    /// The number of shards into which a cluster has split this run; their results lie within it.
+    pub tasks: usize,
 }
 
 const FILE: &str = "run.json";

@@ -1,5 +1,6 @@
 //! Results and timing history on disk. `docs/results.md` describes the layout.
 
+mod census;
 mod files;
 mod gather;
 mod history;
@@ -10,16 +11,20 @@ mod read;
 mod record;
 mod rounds;
 mod run_dir;
+mod timings;
 mod twin;
+mod withdraw;
 mod write;
 
 pub use files::{read_json, replace_file, replace_json};
-pub use gather::{gather, gather_baseline};
+pub use gather::{gather, gather_baseline, task_results};
 pub use history::History;
 pub use manifest::Manifest;
 pub use merge::merge;
 pub use read::{read_entry, read_last, read_run};
 pub use record::FORMAT;
 pub use run_dir::{RUN_VARIABLE, RunDir, TREE_RESULTS};
+pub use timings::{EntryTimings, SPLIT_VARIABLE, Timings};
 pub use twin::{INSTALLED_ROOT, Twin, tree_results};
+pub use withdraw::{DEAD_GPU, withdraw};
 pub use write::Journal;

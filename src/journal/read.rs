@@ -10,12 +10,12 @@ use anyhow::{Context, Result, ensure};
 use hashbrown::{HashTable, hash_table};
 
 use super::{
-    FORMAT, Manifest, RunDir,
+    FORMAT, Manifest, RunDir, gather, merge,
     record::{EXTENSION, Record},
     rounds,
     write::journal_path,
 };
-use crate::model::{CaseResult, EntryError, EntryResult, Evidence, Identity, RunResults, Verdict};
+use crate::model::{CaseResult, EntryError, EntryResult, Evidence, Identity, Portion, RunResults, Verdict};
 
 /// Reads every journal of a run. An expected entry that left none becomes an unproven one.
 pub fn read_run(run: &RunDir) -> Result<RunResults> {
@@ -36,8 +36,13 @@ pub fn read_run(run: &RunDir) -> Result<RunResults> {
             ..EntryResult::default()
         });
     }
+    if manifest.tasks > 0 {
+        entries.extend(gather::read_tasks(run, manifest.tasks)?);
+    }
     entries.sort_by(|a, b| a.identity.name.cmp(&b.identity.name).then(a.started.total_cmp(&b.started)));
-    Ok(RunResults { entries: if manifest.rounds > 1 { rounds::join(entries) } else { entries } })
+    let mut entries = if manifest.rounds > 1 { rounds::join(entries) } else { entries };
+    merge::judge_local_shards(&mut entries);
+    Ok(RunResults { entries })
 }
 
 /// The journal that an entry wrote last in a run, and what it holds.
@@ -133,6 +138,14 @@ impl<'a> Replay<'a> {
             Record::Runtime(runtime) => self.entry.runtimes.push(runtime),
             Record::Note(note) => self.entry.notes.push(note),
             Record::Gpus(gpus) => self.entry.gpus = gpus,
+            Record::Portion(more) => {
+                let sum = self.entry.portion.get_or_insert(Portion { whole: 0, own: 0, ..more });
+                (sum.whole, sum.own) = (sum.whole.wrapping_add(more.whole), sum.own.wrapping_add(more.own));
+            }
+            Record::Block(verdict) => {
+                let cases = self.entry.cases.iter_mut().filter(|case| case.verdict == verdict);
+                cases.for_each(|case| (case.verdict, case.evidence) = (Verdict::Blocked, None));
+            }
             Record::Excluded(reason) => self.entry.excluded = Some(reason),
             Record::End { seconds } => (self.entry.seconds, self.ended) = (seconds, true),
         }
@@ -169,7 +182,7 @@ impl<'a> Replay<'a> {
                 message += &format!("; it had reached {}", self.running.join(", "));
             }
             self.entry.errors.push(EntryError::unproven(message));
-        } else if self.entry.shard.is_none() {
+        } else if !self.entry.is_part() {
             let fault = EntryResult::engine_fault(std::slice::from_ref(&self.entry));
             self.entry.errors.extend(fault);
         }

@@ -2,7 +2,7 @@ use std::{borrow::Cow, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{CaseResult, EntryError, Identity, Runtime, Shard};
+use crate::model::{CaseResult, EntryError, Identity, Portion, Runtime, Shard, Verdict};
 
 /// The version of journals, history files and the JSON report.
 pub const FORMAT: u32 = 1;
@@ -30,6 +30,10 @@ pub(super) enum Record<'a> {
     Note(String),
     Runtime(Runtime),
     Gpus(Vec<String>),
+    /// Adds to any earlier one.
+    Portion(Portion),
+    /// A GPU has died, so the cases with this verdict are `blocked`.
+    Block(Verdict),
     Excluded(String),
     End {
         seconds: f64,

@@ -12,7 +12,7 @@ use super::{
     FORMAT, RunDir,
     record::{EXTENSION, Record},
 };
-use crate::model::{CaseResult, EntryError, Identity, Runtime, Shard, safe_label};
+use crate::model::{CaseResult, EntryError, Identity, Portion, Runtime, Shard, Verdict, safe_label};
 
 /// The append-only results of one entry in one run. Records reach the disk on [`Self::flush`].
 pub struct Journal {
@@ -78,6 +78,14 @@ impl Journal {
 
     pub fn runtime(&mut self, runtime: Runtime) -> Result<()> {
         self.append(&Record::Runtime(runtime))
+    }
+
+    pub fn portion(&mut self, portion: Portion) -> Result<()> {
+        self.append(&Record::Portion(portion))
+    }
+
+    pub fn block(&mut self, verdict: Verdict) -> Result<()> {
+        self.append(&Record::Block(verdict))
     }
 
     pub fn excluded(&mut self, reason: String) -> Result<()> {

@@ -3,7 +3,7 @@ use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, time::Duration};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::{Conditions, Expectations, Filter, Libraries, Shard};
+use super::{Conditions, Expectations, Filter, GpuNeed, Libraries, Shard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +49,9 @@ pub struct Identity {
     /// The entry's scope, such as unit or integration
     #[arg(long, value_name = "NAME")]
     pub scope: Option<String>,
+    /// Its place in a tree of tests, such as catch/unit/memory
+    #[arg(long, value_name = "PATH")]
+    pub group: Option<String>,
     /// Pin the entry to an engine: it is red unless a case passes
     #[arg(long, value_name = "ID")]
     pub engine: Option<String>,
@@ -57,8 +60,14 @@ pub struct Identity {
 impl Identity {
     /// As arguments of `hth exec`.
     pub fn flags(&self) -> impl Iterator<Item = String> {
-        let Self { name, variant, component, scope, engine } = self;
-        let place = [("variant", variant), ("component", component), ("scope", scope), ("engine", engine)];
+        let Self { name, variant, component, scope, group, engine } = self;
+        let place = [
+            ("variant", variant),
+            ("component", component),
+            ("scope", scope),
+            ("group", group),
+            ("engine", engine),
+        ];
         let place =
             place.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?)));
         [format!("--name={name}")].into_iter().chain(place)
@@ -97,6 +106,12 @@ pub struct Entry {
     /// Run part I of N of the cases, counted from 1
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
+    /// Balance the shards by this output of `hth summary --format json`; all must get the same file
+    #[arg(long, value_name = "FILE", requires = "shard")]
+    pub timings: Option<PathBuf>,
+    /// The GPUs that the entry needs, or its share of one; with fewer it is blocked
+    #[arg(long, value_name = "N")]
+    pub gpus: Option<GpuNeed>,
     /// How many cases share a process
     #[arg(long, value_name = "HOW", default_value = "batch")]
     pub isolation: Isolation,

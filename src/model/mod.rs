@@ -2,9 +2,11 @@
 
 mod arch;
 mod conditions;
+pub mod deal;
 mod entry;
 mod expectations;
 mod filter;
+mod gpu_need;
 mod libraries;
 mod names;
 
@@ -20,11 +22,12 @@ pub use conditions::{Budget, Conditions, Dialect, Outcome, OutcomeMarker};
 pub use entry::{Entry, FrameworkKind, Identity, Isolation};
 pub use expectations::Expectations;
 pub use filter::Filter;
+pub use gpu_need::GpuNeed;
 pub use libraries::{Libraries, Runtime};
 pub use names::{normal, safe_label, short_digest};
 pub use pick::Pick;
 pub use quoting::cmake_quoted;
 pub use results::{CaseResult, Counts, EntryError, EntryResult, Evidence, RunResults};
 pub use sanitizer::sanitizer_report;
-pub use shard::Shard;
+pub use shard::{Part, Portion, RunShard, Shard, fingerprint};
 pub use verdict::{Status, Verdict};

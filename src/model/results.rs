@@ -4,7 +4,7 @@ use std::{ops::Index, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Runtime, Shard, Status, Verdict};
+use super::{Identity, Portion, Runtime, Shard, Status, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -79,6 +79,7 @@ impl EntryError {
 pub struct EntryResult {
     pub identity: Identity,
     pub shard: Option<Shard>,
+    pub portion: Option<Portion>,
     /// Seconds since 1970.
     pub started: f64,
     pub seconds: f64,
@@ -96,6 +97,16 @@ pub struct EntryResult {
 }
 
 impl EntryResult {
+    /// Whether other shards have the rest of the entry.
+    pub fn is_part(&self) -> bool {
+        self.shard.is_some() || self.portion.is_some()
+    }
+
+    /// The same for all the `SHARDS` of one entry.
+    pub fn whole_name(&self) -> &str {
+        self.shard.map_or(&self.identity.name, |shard| shard.whole_name(&self.identity.name))
+    }
+
     pub fn counts(&self) -> Counts {
         self.cases.iter().map(|case| case.verdict).collect()
     }

@@ -34,8 +34,14 @@ pub(super) fn write(out: &mut dyn Write, results: &RunResults, changes: Option<&
     let counts = Row::counts(&results.entries);
     let mut explained: Vec<_> = Row::all(results).filter(Row::needs_attention).collect();
     // A fault of a whole entry explains its cases, and what is red matters more than what never ran.
-    explained.sort_by_key(|row| (!row.is_entry_error, !row.verdict.is_red()));
-    let mut listed = explained.split_off(explained.len().min(MOST_EXPLAINED));
+    explained.sort_by_key(|row| (!row.is_entry_error, !row.verdict.is_red(), row.evidence.is_none()));
+    let mut listed = explained.split_off(
+        explained
+            .iter()
+            .take(MOST_EXPLAINED)
+            .take_while(|row| row.verdict.is_red() || row.evidence.is_some())
+            .count(),
+    );
     let unlisted = listed.len().saturating_sub(MOST_LISTED);
     listed.truncate(MOST_LISTED);
     Page {

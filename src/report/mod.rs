@@ -45,10 +45,7 @@ pub fn print_against(baseline: Option<&RunResults>, format: Format, results: &Ru
     let changes = baseline.map(|baseline| Changes::between(baseline, results));
     let changes = changes.as_ref();
     to_stdout(|out| match format {
-        Format::Text => {
-            changes.iter().try_for_each(|changes| changes.write_text(out))?;
-            text::write(out, results)
-        }
+        Format::Text => text::write_against(out, results, changes),
         Format::Json => json::write(out, results, changes),
         Format::Junit => junit::write(out, results),
         Format::Markdown => markdown::write(out, results, changes),
@@ -57,9 +54,15 @@ pub fn print_against(baseline: Option<&RunResults>, format: Format, results: &Ru
     })
 }
 
+pub fn to_json(results: &RunResults) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    json::write(&mut bytes, results, None).map(|()| bytes)
+}
+
 /// The groups above an entry, outermost first.
 fn place(identity: &Identity) -> impl Iterator<Item = &str> {
-    identity.component.iter().chain(&identity.scope).map(String::as_str)
+    let groups = identity.group.iter().flat_map(|path| path.split('/'));
+    identity.component.iter().chain(&identity.scope).map(String::as_str).chain(groups)
 }
 
 fn headline(status: Status) -> &'static str {

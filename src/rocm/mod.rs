@@ -1,5 +1,6 @@
 //! ROCm installations, their versions, GPU architectures, loader environment and DLL staging.
 
+pub mod devices;
 pub mod discover;
 mod environment;
 mod installation;

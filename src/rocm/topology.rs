@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 
+use super::devices::Masks;
 use crate::model::Arch;
 
 /// Names a copy of the kernel's `topology/nodes` directory, to stand in for another machine.
@@ -41,10 +42,10 @@ pub fn machine_archs() -> Result<Vec<Arch>> {
 }
 
 fn archs(gpus: Vec<Gpu>, variable: impl Fn(&str) -> Option<String>) -> Result<Vec<Arch>> {
-    let hip_mask = variable("HIP_VISIBLE_DEVICES").or_else(|| variable("CUDA_VISIBLE_DEVICES"));
-    let visible = masked(masked(gpus, variable("ROCR_VISIBLE_DEVICES")), hip_mask);
+    let visible = Masks::new(&variable).amd_gpus(gpus);
     let pretended = variable("HSA_OVERRIDE_GFX_VERSION").and_then(|version| dotted_version(&version));
-    let mut archs: Vec<_> = visible.into_iter().map(|gpu| pretended.clone().unwrap_or(gpu.arch)).collect();
+    let mut archs: Vec<_> =
+        visible.into_iter().map(|(_, gpu)| pretended.clone().unwrap_or(gpu.arch)).collect();
 
     let families = Arch::list(&variable(FAMILIES_VARIABLE).unwrap_or_default())
         .map_err(|error| anyhow!("{FAMILIES_VARIABLE}: {error}"))?;
@@ -58,18 +59,6 @@ fn archs(gpus: Vec<Gpu>, variable: impl Fn(&str) -> Option<String>) -> Result<Ve
     archs.sort();
     archs.dedup();
     Ok(archs)
-}
-
-/// The runtime stops reading a mask at its first bad item.
-fn masked(gpus: Vec<Gpu>, mask: Option<String>) -> Vec<Gpu> {
-    let Some(mask) = mask else { return gpus };
-    let find = |item: &str| match item.parse::<usize>() {
-        Ok(index) => gpus.get(index),
-        Err(_) => {
-            gpus.iter().find(|gpu| gpu.uuid.as_ref().is_some_and(|uuid| uuid.eq_ignore_ascii_case(item)))
-        }
-    };
-    mask.split(',').map_while(|item| find(item.trim()).cloned()).collect()
 }
 
 fn dotted_version(text: &str) -> Option<Arch> {

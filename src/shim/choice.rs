@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-use super::{catalog::Catalog, tier::Tier};
+use super::{catalog::Catalog, share::Share, tier::Tier};
 use crate::{
     config::case_list::CaseList,
     framework::ListedCase,
@@ -21,6 +21,7 @@ pub(super) struct Choice {
     disabled: CaseList,
     tier: Option<Tier>,
     shard: Option<Shard>,
+    share: Option<Share>,
     /// Exact names, which narrow last so that a case stays in its shard.
     picks: Option<HashSet<String>>,
     /// CTest runs whichever picked cases are missing, so they are no fault here.
@@ -51,6 +52,7 @@ impl Choice {
             disabled,
             tier,
             shard: entry.shard,
+            share: Share::new(entry, manifest)?,
             picks: picks.map(|picks| picks.iter().map(|pick| pick.name.clone()).collect()),
             is_folded: entry.folded,
             list_only: manifest.list_only,
@@ -63,7 +65,7 @@ impl Choice {
             && !self.list_only
             && self.filter.is_none()
             && self.run_filter.is_none()
-            && self.shard.is_none()
+            && self.share.is_none()
             && self.tier.is_none()
             && self.disabled.is_empty()
     }
@@ -78,11 +80,18 @@ impl Choice {
         }
         self.tier.iter().flat_map(|tier| &tier.notes).try_for_each(|note| journal.note(note.clone()))?;
         let mut disabled = Vec::new();
-        let chosen = self.matching(catalog).and_then(|cases| self.enabled(catalog, cases, &mut disabled));
-        let disabled = self.own_part(disabled);
+        let mut chosen = self.matching(catalog).and_then(|cases| self.enabled(catalog, cases, &mut disabled));
+        if let Some(share) = &self.share {
+            journal.portion(share.take(&mut disabled, |case| &case.name))?;
+            if let Ok(cases) = &mut chosen {
+                let mut named: Vec<_> = cases.iter().map(|&case| (catalog.name(case), case)).collect();
+                journal.portion(share.take(&mut named, |(name, _)| name))?;
+                *cases = named.into_iter().map(|(_, case)| case).collect();
+            }
+        }
         let mut disabled = disabled.iter().filter(|result| self.is_picked(&result.name) && !self.is_folded);
         disabled.try_for_each(|result| journal.case(result))?;
-        match chosen.map(|cases| self.own_part(cases)) {
+        match chosen {
             Ok(cases) if cases.is_empty() => {
                 journal.excluded("the other shards hold all the cases".into())?
             }
@@ -218,10 +227,5 @@ impl Choice {
             true => Err(Nothing::Unproven("every selected case is disabled".into())),
             false => Ok(cases),
         }
-    }
-
-    fn own_part<T>(&self, cases: Vec<T>) -> Vec<T> {
-        let is_own = |turn: usize| self.shard.is_none_or(|shard| shard.holds(turn));
-        cases.into_iter().enumerate().filter_map(|(turn, case)| is_own(turn).then_some(case)).collect()
     }
 }

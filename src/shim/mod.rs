@@ -5,6 +5,7 @@ mod catalog;
 mod choice;
 mod claims;
 mod conditions;
+mod gpus;
 mod lists;
 mod poisoner;
 mod policy;
@@ -14,6 +15,7 @@ mod python;
 mod recorder;
 mod runner;
 mod session;
+mod share;
 mod spread;
 mod tier;
 mod witness;
@@ -28,6 +30,7 @@ use anyhow::Result;
 use self::{
     catalog::Catalog,
     choice::Choice,
+    gpus::Gpus,
     lists::Lists,
     process::Roster,
     program::Program,
@@ -51,6 +54,7 @@ pub struct Shim<'a> {
     choice: Choice,
     /// Why it must not run here.
     exclusion: Option<String>,
+    gpus: Gpus,
     recorder: Recorder,
     run: &'a RunDir,
 }
@@ -68,8 +72,10 @@ impl<'a> Shim<'a> {
             (!entry.cases.is_empty()).then(|| entry.cases.iter().cloned().map(Pick::named).collect());
         let picks = Manifest::read_picks(run, &entry.identity.name)?.or(declared);
         let mut journal = Journal::create(run, &entry.identity, entry.shard)?;
+        let mut gpus = Gpus::new(&entry, run);
+        gpus.shortage.take_if(|_| manifest.list_only);
         let configure = || {
-            let (program, lists) = (Program::new(&entry)?, Lists::read(&entry)?);
+            let (program, lists) = (Program::new(&entry, &gpus.settings)?, Lists::read(&entry)?);
             let framework = framework::for_entry(&entry, program.executable())?;
             anyhow::Ok((
                 program,
@@ -86,6 +92,7 @@ impl<'a> Shim<'a> {
                 framework,
                 choice,
                 exclusion,
+                gpus,
                 recorder: Recorder::new(journal, known_failures, picks.unwrap_or_default()),
                 run,
             }),
@@ -101,20 +108,26 @@ impl<'a> Shim<'a> {
         if let Some(reason) = self.exclusion {
             return self.recorder.journal.excluded(reason).and(self.recorder.journal.finish());
         }
+        if let Some(reason) = &self.gpus.shortage {
+            self.recorder.case(&CaseResult::because(&self.entry.identity.name, Verdict::Blocked, reason))?;
+            return self.recorder.journal.finish();
+        }
+        self.gpus.introduce(&mut self.recorder.journal)?;
         let started = Instant::now();
         self.program.ignored_variables().try_for_each(|note| self.recorder.journal.note(note))?;
         let mut session = Session::new(&self.entry, &self.program, self.framework, self.recorder)?;
-        if let Err(error) = run_cases(&mut session, &self.choice, self.run) {
+        if let Err(error) = run_cases(&mut session, &self.choice, &self.gpus, self.run) {
             let Halt(error) = error.downcast()?;
             session.recorder.error(error)?;
         }
         session.starter.witness.take().testify(&self.program, &mut session.recorder)?;
+        self.gpus.review(&mut session.recorder.journal)?;
         conditions::review(&self.entry.conditions, started.elapsed(), &mut session.recorder.journal)?;
         session.recorder.journal.finish()
     }
 }
 
-fn run_cases(session: &mut Session, choice: &Choice, run: &RunDir) -> Result<()> {
+fn run_cases(session: &mut Session, choice: &Choice, gpus: &Gpus, run: &RunDir) -> Result<()> {
     let entry = session.entry;
     if let Some(kind @ (FrameworkKind::Pytest | FrameworkKind::Lit)) = framework::named_kind(entry) {
         return PythonSuite::run(session, kind, choice, run);
@@ -142,7 +155,7 @@ fn run_cases(session: &mut Session, choice: &Choice, run: &RunDir) -> Result<()>
         cases if choice.list_only => {
             choice.list(&catalog, &cases.unwrap_or_default(), &mut session.recorder.journal)
         }
-        Some(cases) => Runner::new(session, catalog, run).run(cases, opening),
+        Some(cases) => Runner::new(session, catalog, gpus, run).run(cases, opening),
         None => Ok(()),
     }
 }

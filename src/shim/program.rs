@@ -26,7 +26,7 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub fn new(entry: &Entry) -> Result<Self> {
+    pub fn new(entry: &Entry, masks: &[Setting]) -> Result<Self> {
         let named = Path::new(&entry.command[0]);
         let variable = |name: &str| {
             let declared = entry.environment.iter().rfind(|(declared, _)| same_variable(declared, name));
@@ -45,7 +45,7 @@ impl Program {
         };
         let executable = loading.stage(&executable, entry.identity.variant.as_deref(), is_test)?;
 
-        let mut settings = loading.settings;
+        let mut settings = [&loading.settings, masks].concat();
         for (name, value) in &entry.environment {
             let replaced = settings.extract_if(.., |setting| same_variable(setting.name(), name)).next();
             let value = match replaced {

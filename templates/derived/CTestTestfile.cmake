@@ -16,6 +16,11 @@ endfunction()
 {% for root in roots -%}
 subdirs({{ self::quoted_path(root) }})
 {% endfor -%}
+{% if let Some(file) = resource_file -%}
+if(NOT CTEST_RESOURCE_SPEC_FILE)
+  set(CTEST_RESOURCE_SPEC_FILE {{ self::quoted_path(file) }})
+endif()
+{% endif -%}
 {% for (name, property, value) in overrides -%}
 set_tests_properties({{ self::cmake_quoted(name) }} PROPERTIES {{ property }} {{ self::cmake_quoted(value) }})
 {% endfor -%}

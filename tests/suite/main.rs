@@ -4,7 +4,9 @@
 mod driver;
 mod generator;
 mod python;
+mod reports;
 mod runtime_proof;
+mod scale;
 mod shared_data;
 mod shim;
 mod superbuilds;

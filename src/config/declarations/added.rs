@@ -21,7 +21,6 @@ const KEYWORDS: &[(&str, Takes)] = &[
     ("WORKING_DIRECTORY", One),
     ("SHARDS", One),
     ("VARIANTS", Many),
-    ("GPUS", One),
     ("CATEGORIES", One),
     ("DEPENDS", Many),
     ("PROPERTIES", Many),
@@ -43,7 +42,6 @@ pub struct AddedTest {
     pub shards: Option<NonZeroU16>,
     pub variants: Vec<String>,
     pub gates: Gates,
-    pub gpus: Option<String>,
     pub categories: Option<PathBuf>,
     pub depends: Vec<String>,
     /// CTest properties, passed through.
@@ -75,7 +73,6 @@ impl AddedTest {
             shards: arguments.number("SHARDS", "a whole number from 1 to 65535")?,
             variants: arguments.list("VARIANTS"),
             gates: Gates::parse(call, &arguments)?,
-            gpus: arguments.text("GPUS"),
             categories: arguments.path("CATEGORIES"),
             depends: arguments.list("DEPENDS"),
             properties: pairs.iter().map(|[name, value]| (name.clone(), value.clone())).collect(),

@@ -9,7 +9,7 @@ use super::{
     Takes::{self, Many, One},
     choice_name,
 };
-use crate::model::Isolation;
+use crate::model::{GpuNeed, Isolation};
 
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
@@ -19,6 +19,7 @@ pub struct RunOptions {
     /// For each case.
     pub timeout: Option<Duration>,
     pub isolation: Option<Isolation>,
+    pub gpus: Option<GpuNeed>,
     /// A Catch2 test spec.
     pub tags: Option<String>,
     pub disabled_lists: Vec<PathBuf>,
@@ -31,6 +32,7 @@ impl RunOptions {
         ("ENVIRONMENT", Many),
         ("TIMEOUT", One),
         ("ISOLATION", One),
+        ("GPUS", One),
         ("TAGS", One),
         ("DISABLED_TESTS", Many),
         ("KNOWN_FAILURES", Many),
@@ -57,6 +59,7 @@ impl RunOptions {
             disabled_lists: files("DISABLED_TESTS")?,
             known_failures: files("KNOWN_FAILURES")?,
             labels,
+            gpus: arguments.number("GPUS", GpuNeed::FORMS)?,
             environment: arguments.environment()?,
             timeout: arguments.text("TIMEOUT").map(|text| seconds("TIMEOUT", &text)).transpose()?,
             isolation: arguments.choice("ISOLATION")?,
@@ -74,6 +77,7 @@ impl RunOptions {
         timeout
             .into_iter()
             .chain(isolation)
+            .chain(self.gpus.filter(|need| need.count > 0).map(|need| format!("--gpus={need}")))
             .chain(environment)
             .chain(tags)
             .chain(disabled)

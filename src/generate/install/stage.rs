@@ -16,11 +16,13 @@ use crate::{
     buildtree::{DerivedTree, Test, Tree, settings},
     generate::{
         ctest_files::SummaryHook,
+        gpus::{self, GpuRequests},
         plan::{EVERY_ENTRY, SHIM},
         quote::{filters, slashed},
         write_if_changed,
     },
     journal::{INSTALLED_ROOT, TREE_RESULTS},
+    model::GpuNeed,
 };
 
 /// Its words and values are already CMake arguments.
@@ -77,6 +79,7 @@ pub fn stage(directory: &Path, config: &str) -> Result<()> {
         .chain(needed.lines().map(Path::new))
         .try_for_each(|path| mirror.add(path))?;
     let tests = DerivedTree::new(&tree, std::slice::from_ref(&job.tests)).tests()?;
+    let needs: Vec<_> = tests.iter().filter_map(|test| Some((&*test.name, gpus_of(test)?))).collect();
     let tests = tests.iter().map(|test| relocate(test, &mut mirror)).collect::<Result<_>>()?;
 
     let hook = SummaryHook {
@@ -84,8 +87,10 @@ pub fn stage(directory: &Path, config: &str) -> Result<()> {
         results: &below("hth_root", TREE_RESULTS),
         root: Some(INSTALLED_ROOT),
     };
+    let slots = gpus::slots(needs.iter().map(|&(_, need)| need));
+    let requests = GpuRequests { shim: hook.shim, results: hook.results, slots, needs };
     for (name, text) in [
-        ("CTestTestfile.cmake", TestFile { tests }.render()?),
+        ("CTestTestfile.cmake", TestFile { tests }.render()? + &requests.render()?),
         ("CTestCustom.cmake", hook.render()?),
         (INSTALLED_ROOT, Root { shim: SHIM }.render()?),
     ] {
@@ -126,10 +131,17 @@ fn relocate(test: &Test, mirror: &mut Mirror) -> Result<RelocatedTest> {
     let mut argument = |word: &str| Ok::<_, anyhow::Error>(quoted("hth_root", &mirror.relocate(word)?));
     let command = test.command.iter().map(|word| argument(word)).collect::<Result<_>>()?;
     let mut properties = Vec::new();
-    for (name, value) in &test.properties {
+    // What CTest says of that depends on the GPUs of the machine that installs.
+    for (name, value) in
+        test.properties.iter().filter(|(name, _)| *name != "RESOURCE_GROUPS" || gpus_of(test).is_none())
+    {
         properties.push((name.clone(), argument(&settings(value).join(";"))?));
     }
     Ok(RelocatedTest { name: test.name.clone(), command, properties })
+}
+
+fn gpus_of(test: &Test) -> Option<GpuNeed> {
+    test.option("--gpus").filter(|_| test.labels().any(|label| label == EVERY_ENTRY))?.parse().ok()
 }
 
 /// One quoted CMake argument, whose paths start at the variable `root`.

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::{
     generate::{quote::slashed, variants::Variant},
-    model::Identity,
+    model::{GpuNeed, Identity},
 };
 
 /// One CTest or LIT test. Its strings may hold generator expressions.
@@ -57,6 +57,10 @@ impl PlannedEntry {
     /// The value of the flag `--name=`.
     pub fn flag(&self, name: &str) -> Option<&str> {
         self.flags.iter().find_map(|flag| flag.strip_prefix("--")?.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    pub fn gpus(&self) -> Option<GpuNeed> {
+        self.flag("gpus")?.parse().ok()
     }
 
     pub fn label_list(&self) -> String {

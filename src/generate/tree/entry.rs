@@ -65,6 +65,8 @@ pub fn add(
         }
         entry.labels.insert(label);
     }
+    let directories = program.directories.iter().map(String::as_str);
+    entry.identity.group = Some([layout.kind].into_iter().chain(directories).collect::<Vec<_>>().join("/"));
     entry.identity.name = format!("{}-{}", program.name, variant.name);
     let Some(Executable { target, companions, .. }) = executable else {
         entry.exclude("its PLATFORMS or ARCHS leave out this variant".into());

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::one_line;
 use crate::{
-    model::{EntryResult, Evidence, Verdict},
+    model::{CaseResult, EntryResult, Evidence, Verdict},
     report::rows::Explanation,
 };
 
@@ -23,10 +23,11 @@ pub(super) fn write(out: &mut dyn Write, entries: &[EntryResult]) -> io::Result<
         }
         // Why one command did not count is news; why each of a thousand cases never started is not.
         let is_alone = entry.cases.len() == 1;
-        let is_shown = |verdict: Verdict| {
-            verdict.is_red() || verdict == Verdict::Blocked || is_alone && verdict.is_unproven()
+        let is_shown = |case: &&CaseResult| match case.verdict {
+            Verdict::Blocked => case.evidence.is_some(),
+            verdict => verdict.is_red() || is_alone && verdict.is_unproven(),
         };
-        for case in entry.cases.iter().filter(|case| is_shown(case.verdict)) {
+        for case in entry.cases.iter().filter(is_shown) {
             red_cases += 1;
             if red_cases <= MOST_SHOWN {
                 writeln!(

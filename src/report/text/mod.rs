@@ -9,13 +9,23 @@ use std::{
     io::{self, Write},
 };
 
+use super::changes::Changes;
 use crate::model::{EntryResult, RunResults, Verdict};
 
 pub fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
+    write_against(out, results, None)
+}
+
+pub(super) fn write_against(
+    out: &mut dyn Write,
+    results: &RunResults,
+    changes: Option<&Changes>,
+) -> io::Result<()> {
     details::write(out, &results.entries)?;
     super::runtimes::write(out, &results.entries)?;
     super::engines::write(out, results)?;
     variants::write(out, results)?;
+    changes.iter().try_for_each(|changes| changes.write_text(out))?;
     block::write(out, results)
 }
 

@@ -93,7 +93,12 @@ impl Runner<'_, '_> {
     }
 
     /// `None` once the time is up.
-    fn fails_after(&mut self, before: &[usize], case: usize, deadline: Instant) -> Result<Option<bool>> {
+    pub(super) fn fails_after(
+        &mut self,
+        before: &[usize],
+        case: usize,
+        deadline: Instant,
+    ) -> Result<Option<bool>> {
         let cases = with(before, case);
         if Instant::now() > deadline
             || self.session.framework.capacity(self.catalog.select(&cases, 0)) < cases.len()

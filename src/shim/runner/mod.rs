@@ -1,5 +1,6 @@
 //! Carries out the policy with real processes.
 
+mod dead_gpu;
 mod flaky;
 mod sanitizer;
 mod untraced;
@@ -12,6 +13,7 @@ use foldhash::HashMap;
 use self::flaky::Flaky;
 use super::{
     catalog::Catalog,
+    gpus::Gpus,
     policy::{Batch, Policy, Purpose, RedCase, Report, Settled},
     process::{Outcome, Process, Roster},
     session::Session,
@@ -32,12 +34,14 @@ pub(super) struct Runner<'a, 'b> {
     /// Red results that another process will confirm or illustrate.
     open_reds: HashMap<usize, CaseResult>,
     flaky: Vec<Flaky>,
+    gpus: &'a Gpus,
+    watch: dead_gpu::Watch,
     untraced: untraced::Untraced,
     sanitizer_reports: sanitizer::Reports,
 }
 
 impl<'a, 'b> Runner<'a, 'b> {
-    pub fn new(session: &'a mut Session<'b>, catalog: Catalog, run: &RunDir) -> Self {
+    pub fn new(session: &'a mut Session<'b>, catalog: Catalog, gpus: &'a Gpus, run: &RunDir) -> Self {
         let entry = session.entry;
         let history = (entry.jobs.get() > 1).then(|| History::load(run, &entry.identity.name));
         let known = history.as_ref().filter(|history| !history.is_empty());
@@ -47,6 +51,8 @@ impl<'a, 'b> Runner<'a, 'b> {
             catalog: Rc::new(catalog),
             open_reds: HashMap::default(),
             flaky: Vec::new(),
+            gpus,
+            watch: Default::default(),
             untraced: Default::default(),
             sanitizer_reports: Default::default(),
             history,
@@ -62,6 +68,9 @@ impl<'a, 'b> Runner<'a, 'b> {
             None => self.policy.add(cases),
         }
         self.run_batches()?;
+        if self.watch.is_dead {
+            return self.session.recorder.journal.block(Verdict::NotRun);
+        }
         self.untraced.take_errors().try_for_each(|error| self.session.recorder.error(error))?;
         self.record_ownerless_report()?;
         self.history.take().map_or(Ok(()), History::save)?;
@@ -71,7 +80,7 @@ impl<'a, 'b> Runner<'a, 'b> {
     fn run_batches(&mut self) -> Result<()> {
         let jobs = self.session.entry.jobs.get();
         let mut running: Vec<(Batch, Process)> = Vec::new();
-        loop {
+        while !self.watch.is_dead {
             while running.len() < jobs
                 && self.session.check_interruption().is_ok()
                 && let Some(batch) = self.next_batch(jobs - running.len())
@@ -83,7 +92,7 @@ impl<'a, 'b> Runner<'a, 'b> {
                 return self.session.check_interruption();
             }
             let (before, mut at) = (running.len(), 0);
-            while let Some((batch, process)) = running.get_mut(at) {
+            while let Some((batch, process)) = running.get_mut(at).filter(|_| !self.watch.is_dead) {
                 if before < jobs
                     && self.spread.was_misjudged(process.elapsed(), process.cases_run(), batch.cases.len())
                 {
@@ -100,6 +109,7 @@ impl<'a, 'b> Runner<'a, 'b> {
                 );
             }
         }
+        Ok(())
     }
 
     fn next_batch(&mut self, free_slots: usize) -> Option<Batch> {
@@ -132,9 +142,13 @@ impl<'a, 'b> Runner<'a, 'b> {
         }
         let report = self.report(&batch, &outcome)?;
         self.note_owner_of_report(&outcome);
+        self.note_passes(&outcome);
         let red = report.red.zip(outcome.red);
         if let Some((RedCase { case, .. }, red)) = red {
             self.record_red(case, red.result, &batch)?;
+            if batch.purpose == Purpose::Run {
+                self.suspect_gpu(case)?;
+            }
         }
         let keeps_red =
             |case| report.red.is_some_and(|red| red.case == case && red.mixed && batch.cases.len() > 1);

@@ -1,0 +1,140 @@
+//! The variables by which TheRock's CI says what to run. An option that is given beats them.
+
+use std::{
+    collections::HashMap,
+    env, fs,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{
+    catalog::{Catalog, Listed},
+    options::RunOptions,
+};
+use crate::{
+    model::{Arch, Shard},
+    rocm::topology,
+};
+
+/// A test that obeyed these too would drop part of this shard's cases.
+pub const SHARD_VARIABLES: [&str; 4] =
+    ["SHARD_INDEX", "TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS"];
+
+/// The jobs whose directory is more than their name in another letter case.
+const DIRECTORIES: [(&str, &str); 5] = [
+    ("hipblasltprovider", "hipblaslt_plugin"),
+    ("hipdnn-integration-tests", "hipdnn_integration_tests_ctest"),
+    ("hipdnn-samples", "hipdnn_samples"),
+    ("hipkernelprovider", "hip_kernel_provider"),
+    ("miopenprovider", "miopen_plugin"),
+];
+
+/// Marks the twin of an entry that leaves out what one architecture cannot run.
+const TWIN_LABEL: &str = "ex_gpu_";
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Turns the variables into options, and says which it used.
+pub fn adopt(options: &mut RunOptions) -> Result<Vec<String>> {
+    let mut used = Vec::new();
+    let RunOptions { tree, selection, manner, spread, failed, changed } = options;
+    let (bin, component) = (variable("THEROCK_BIN_DIR").map(PathBuf::from), variable("TEST_COMPONENT"));
+    match (&bin, &component) {
+        (Some(bin), Some(component)) if tree.build_dir == Path::new(".") => {
+            tree.build_dir = directory(bin, component)?;
+            used.push(format!("-B {}", tree.build_dir.display()));
+            // TheRock's entries expect to have the GPU to themselves.
+            manner.jobs.get_or_insert(NonZeroUsize::MIN);
+            manner.keep_going = true;
+        }
+        (None, Some(component)) if selection.place.components.is_empty() => {
+            selection.place.components.push(component.clone());
+            used.push(format!("--component {component}"));
+        }
+        _ => {}
+    }
+    if let Some(bin) = bin.filter(|_| manner.rocm_path.is_none()) {
+        let bin = std::path::absolute(bin)?;
+        let root = manner.rocm_path.insert(bin.parent().unwrap_or(&bin).to_owned());
+        used.push(format!("--rocm-path {}", root.display()));
+    }
+    let tier = variable("TEST_TYPE").or(component.map(|_| "quick".into())).map(|tier| tier.to_lowercase());
+    let is_chosen = selection.tier.is_some()
+        || selection.place.scope.is_some()
+        || !selection.labels.is_empty()
+        || selection.name.is_some();
+    if let Some(tier) = tier.filter(|_| !is_chosen) {
+        used.push(format!("--tier {}", selection.tier.insert(tier)));
+    }
+    if let Some(shard) = shard()
+        .transpose()
+        .filter(|_| spread.shard.is_none() && !(spread.uses_slurm() || *failed || *changed))
+    {
+        used.push(format!("--shard {}", spread.shard.insert(shard?)));
+    }
+    Ok(used)
+}
+
+fn shard() -> Result<Option<Shard>> {
+    let [index, total] = ["SHARD_INDEX", "TOTAL_SHARDS"].map(|name| variable(name).unwrap_or("1".into()));
+    let shard: Shard = format!("{index}/{total}").parse().map_err(|_| {
+        anyhow!("SHARD_INDEX is {index} and TOTAL_SHARDS is {total}; the index must be from 1 to the total")
+    })?;
+    Ok(Some(shard).filter(|shard| shard.total > 1))
+}
+
+fn directory(bin: &Path, component: &str) -> Result<PathBuf> {
+    let mapped = DIRECTORIES.iter().find(|(job, _)| job.eq_ignore_ascii_case(component));
+    let wanted = mapped.map_or(component, |(_, directory)| directory);
+    let listing =
+        fs::read_dir(bin).with_context(|| format!("cannot read THEROCK_BIN_DIR, {}", bin.display()))?;
+    let trees = listing.flatten().filter(|found| found.path().join("CTestTestfile.cmake").is_file());
+    let mut names: Vec<_> = trees.map(|tree| tree.file_name().display().to_string()).collect();
+    names.sort();
+    let found =
+        names.iter().filter(|name| name.eq_ignore_ascii_case(wanted)).max_by_key(|name| *name == wanted);
+    found.map(|name| bin.join(name)).with_context(|| {
+        format!(
+            "TEST_COMPONENT is {component}, but {} has no tests in {wanted}; it has [{}]",
+            bin.display(),
+            names.join(", ")
+        )
+    })
+}
+
+pub fn is_in_tier(entry: &Listed, tier: &str) -> bool {
+    let marks = ["_exclude", "_therock_ci_exclude"];
+    let is_excluded = marks.iter().any(|mark| entry.has_label(&format!("{tier}{mark}")));
+    let own_label = format!("{}-{tier}", entry.identity.component.as_deref().unwrap_or("tier"));
+    (entry.has_label(tier) || entry.is_ours && entry.has_label(&own_label)) && !is_excluded
+}
+
+/// Of `<name>_suite` and its twins `<name>_<arch>_suite`, keeps the one that fits this machine most
+/// closely. An entry without twins stays.
+pub fn choose_twins(catalog: &Catalog, positions: &mut Vec<usize>) -> Result<()> {
+    let machine = topology::machine_archs()?;
+    let mut best = HashMap::<String, (Arch, usize)>::new();
+    let mut plain = Vec::new();
+    for &position in positions.iter() {
+        let test = &catalog.entries[position].test;
+        let labels: Vec<_> = test.labels().filter_map(|label| label.strip_prefix(TWIN_LABEL)).collect();
+        plain.extend(labels.is_empty().then_some(position));
+        for (label, arch) in labels.into_iter().filter_map(|label| Some((label, label.parse::<Arch>().ok()?)))
+        {
+            let name = test.name.replace(&format!("_{label}_suite"), "_suite");
+            let is_closer = best.get(&name).is_none_or(|(other, _)| other.contains(&arch));
+            if is_closer && machine.iter().any(|own| arch.overlaps(own)) {
+                best.insert(name, (arch, position));
+            }
+        }
+    }
+    plain.retain(|&position| !best.contains_key(&catalog.entries[position].test.name));
+    *positions = plain.into_iter().chain(best.into_values().map(|(_, position)| position)).collect();
+    positions.sort_unstable();
+    positions.dedup();
+    Ok(())
+}

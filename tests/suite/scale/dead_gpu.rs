@@ -1,0 +1,59 @@
+use super::*;
+
+/// Runs an entry of 2,000 cases in the run `shared`, on a machine of two GPUs.
+fn exec(scratch: &Scratch, name: &str, variables: &[(&str, &str)]) -> Ran {
+    let mut command = hth();
+    command.args(["exec", "--gpus=1", "--name", name, "--results"]).arg(scratch.path("results"));
+    command.env("HTH_KFD_TOPOLOGY", scratch.path("nodes")).env("LOG", scratch.path("log"));
+    command.envs([("CASES", "2000"), ("HTH_RUN", "shared"), ("ROCR_VISIBLE_DEVICES", "0")]);
+    run(command.envs(variables.iter().copied()).args(["--", &CASES]))
+}
+
+fn tally(scratch: &Scratch) -> ([usize; 3], usize) {
+    let results = scratch.path("results");
+    let errors = summary(&results)["errors"].as_array().unwrap().len();
+    (["passed", "failed", "blocked"].map(|verdict| count(&results, verdict)), errors)
+}
+
+#[test]
+fn a_hung_gpu_is_reported_once_for_the_whole_run() {
+    let scratch = Scratch::new();
+    scratch.topology(&[90402; 2]);
+    let device = scratch.write("device", "");
+    let variables = [("DEVICE", device.to_str().unwrap()), ("KILLER", "10")];
+    let ran = exec(&scratch, "first", &variables);
+    ran.exits(1).says("gpu 0 has died").says("from Suite.case10 on is red, and so is Suite.case9");
+    assert_eq!(tally(&scratch), ([10, 1, 1989], 1));
+
+    exec(&scratch, "second", &variables).exits(3).omits("FAILED");
+    assert_eq!(tally(&scratch), ([10, 1, 3989], 1));
+    let other_gpu = [("ROCR_VISIBLE_DEVICES", "1"), ("CASES", "3"), ("BROKEN_FROM", "2")];
+    exec(&scratch, "elsewhere", &other_gpu).exits(1);
+    assert_eq!(tally(&scratch), ([12, 2, 3989], 1));
+    run(hth().arg("summary").arg(scratch.path("results"))).omits("BLOCKED:");
+}
+
+#[test]
+fn many_true_failures_are_not_blamed_on_the_gpu() {
+    let scratch = Scratch::new();
+    scratch.topology(&[90402; 2]);
+    exec(&scratch, "broken", &[("CASES", "30"), ("BROKEN_FROM", "10")]).exits(1);
+    assert_eq!(tally(&scratch), ([10, 20, 0], 0));
+}
+
+#[test]
+fn a_gpu_that_vanishes_is_noticed_without_a_passed_case() {
+    let scratch = Scratch::new();
+    let node = scratch.topology(&[90402]).join("1/properties");
+    let ran = exec(&scratch, "t", &[("DEVICE", node.to_str().unwrap()), ("KILLER", "0")]);
+    ran.exits(1).says("1 GPUs were visible, and now 0");
+    assert_eq!(tally(&scratch), ([0, 1, 1999], 1));
+}
+
+#[test]
+fn cases_that_skip_once_the_gpu_is_gone_are_not_green() {
+    let scratch = Scratch::new();
+    let node = scratch.topology(&[90402]).join("1/properties");
+    exec(&scratch, "t", &[("DEVICE", node.to_str().unwrap()), ("KILLER", "10"), ("SKIPS", "1")]).exits(1);
+    assert_eq!(tally(&scratch), ([10, 0, 1990], 1));
+}

@@ -1,0 +1,208 @@
+use serde_json::json;
+
+use super::*;
+
+fn exec(scratch: &Scratch, results: &str, options: &[&str], variables: &[(&str, &str)]) -> PathBuf {
+    let mut command = hth();
+    command.args(["exec", "--name=t", "--results"]).arg(scratch.path(results)).args(options);
+    run(command.args(["--", &CASES]).env("LOG", scratch.path("log")).envs(variables.iter().copied()))
+        .exits(0);
+    scratch.path(results)
+}
+
+fn merged(directories: &[&PathBuf]) -> Ran {
+    run(hth().arg("summary").args(directories))
+}
+
+/// Runs each shard of `tree` as its own machine would, and gives their results.
+fn run_shards(scratch: &Scratch, tree: &Path, total: usize, options: &[&str]) -> Vec<PathBuf> {
+    let shard = |index| {
+        let results = scratch.path(&format!("results-{index}-of-{total}"));
+        let mut command = hth_run(tree);
+        command.arg(format!("--shard={index}/{total}")).arg("--results").arg(&results).args(options);
+        let ran = run(command.env("LOG", scratch.path("log")));
+        assert!(ran.status == 0 || ran.says("the other shards hold all").status == 3);
+        results
+    };
+    (1..=total).map(shard).collect()
+}
+
+/// Every eighth case is slow, which is the worst for dealing in turn.
+fn seconds(name: &str) -> f64 {
+    if name.trim_start_matches("Suite.case").parse::<usize>().unwrap() % 8 == 0 { 10.0 } else { 0.5 }
+}
+
+fn timings(scratch: &Scratch, entries: &[(&str, usize)]) -> String {
+    let timed = |entry, name: String| json!({"entry": entry, "seconds": seconds(&name), "name": name});
+    let cases = entries
+        .iter()
+        .flat_map(|&(entry, count)| each_once(count).into_iter().map(move |name| timed(entry, name)));
+    let file =
+        scratch.write("timings.json", &format!("\u{feff}{}", json!({"cases": cases.collect::<Vec<_>>()})));
+    format!("--timings={}", file.display())
+}
+
+fn assert_balanced(shards: &[PathBuf]) {
+    let load =
+        |shard: &PathBuf| verdicts(shard).iter().map(|line| seconds(line.split(':').next().unwrap())).sum();
+    let loads: Vec<f64> = shards.iter().map(load).collect();
+    let ideal = loads.iter().sum::<f64>() / loads.len() as f64;
+    assert!(loads.iter().all(|&load| load <= 1.1 * ideal), "{loads:?}");
+}
+
+#[test]
+fn each_case_runs_once_whatever_history_a_machine_has() {
+    let scratch = Scratch::new();
+    exec(&scratch, "1", &["--jobs=2"], &[("CASES", "500")]);
+    fs::remove_file(scratch.path("log")).unwrap();
+    let shard =
+        |index| exec(&scratch, index, &[&format!("--shard={index}/3"), "--jobs=2"], &[("CASES", "500")]);
+    let shards = ["1", "2", "3"].map(shard);
+    assert_eq!(scratch.lines("log"), each_once(500));
+    merged(&shards.each_ref()).exits(0).says("Test Suites: 1").says("Passed: 500");
+}
+
+#[test]
+fn shared_timings_balance_one_entry_and_cover_its_new_cases() {
+    let scratch = Scratch::new();
+    let timings = timings(&scratch, &[("t", 200)]);
+    let shard =
+        |index| exec(&scratch, index, &[&format!("--shard={index}/4"), &timings], &[("CASES", "203")]);
+    let shards = ["1", "2", "3", "4"].map(shard);
+    assert_eq!(scratch.lines("log"), each_once(203));
+    assert_balanced(&shards);
+    merged(&shards.each_ref()).exits(0);
+}
+
+#[test]
+fn a_missing_repeated_or_foreign_shard_is_named() {
+    let scratch = Scratch::new();
+    let [one, two, three] =
+        ["1", "2", "3"].map(|index| exec(&scratch, index, &[&format!("--shard={index}/3")], &[]));
+    merged(&[&one, &three]).exits(3).says("shard 2/3 is missing");
+    merged(&[&one, &two, &two, &three]).exits(3).says("shard 2/3 is given 2 times");
+    let timings = timings(&scratch, &[("t", 20)]);
+    let foreigners: [(&[&str], &[_], _); 6] = [
+        (&["--shard=2/4"], &[], "shard 2/4 is foreign: the others are of a split in 3"),
+        (&["--shard=2/3"], &[("CASES", "21")], "shard 2/3 is foreign: it selected other cases"),
+        (&["--shard=2/3", "--filter=-*7"], &[], "shard 2/3 is foreign: it selected other cases"),
+        (&["--shard=2/3"], &[("HTH_SHARD_ID", "yesterday")], "shard 2/3 is foreign: it tested another build"),
+        (&["--shard=2/3", &timings], &[], "shard 2/3 is foreign: it was dealt with other --timings"),
+        (&[], &[], "a run of the whole entry is foreign"),
+    ];
+    for (options, variables, message) in foreigners {
+        merged(&[&exec(&scratch, "foreign", options, variables), &one, &three]).exits(3).says(message);
+    }
+}
+
+#[test]
+fn a_run_is_split_by_case_and_keeps_what_belongs_together() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree(
+        "tree",
+        r#"add_test(suite @CASES@)
+           foreach(name a b c writer reader)
+             add_test(${name} sh -c "echo ${name} >>\"$LOG\"")
+           endforeach()
+           add_test(prepare true)
+           set_tests_properties(prepare PROPERTIES FIXTURES_SETUP data)
+           set_tests_properties(suite PROPERTIES FIXTURES_REQUIRED data)
+           set_tests_properties(reader PROPERTIES DEPENDS writer)"#,
+    );
+    let shards = run_shards(&scratch, &tree, 3, &[]);
+    assert_eq!(
+        scratch.lines("log"),
+        [each_once(20), ["a", "b", "c", "reader", "writer"].map(Into::into).into()].concat()
+    );
+    for shard in &shards {
+        let has = |name: &str| verdicts(shard).contains(&format!("{name}: passed"));
+        assert!(has("prepare") && has("reader") == has("writer"));
+    }
+    let [one, two, three] = &shards[..] else { panic!() };
+    merged(&[one, two, three]).exits(0);
+    merged(&[one, three]).exits(3).says("shard 2/3 is missing").says("Not Run: 1\n");
+    merged(&[one, two, three, three]).exits(3).says("shard 3/3 is given 2 times");
+    let others = run_shards(&scratch, &tree, 2, &[]);
+    merged(&[one, two, three, &others[1]]).exits(3).says("shard 2/2 is foreign").says("results-2-of-2");
+    run(hth_run(&tree).args(["--shard=2/3", "-E", "^a$", "--results"]).arg(two).env("LOG", "/dev/null"))
+        .exits(0);
+    merged(&[one, two, three]).exits(3).says("shard 2/3 is foreign: it had other entries");
+}
+
+#[test]
+fn shared_timings_balance_a_run_and_leave_small_entries_whole() {
+    let scratch = Scratch::new();
+    let entries = [("huge", 600), ("small", 2), ("middling", 90), ("new", 9)];
+    let test = |(name, count)| {
+        format!(
+            "add_test({name} @CASES@)\nset_tests_properties({name} PROPERTIES ENVIRONMENT CASES={count})\n"
+        )
+    };
+    let tree = scratch.tree("tree", &entries.map(test).concat());
+    let shards = run_shards(&scratch, &tree, 5, &[&timings(&scratch, &entries[..3])]);
+    assert_balanced(&shards);
+    merged(&Vec::from_iter(&shards)).exits(0).says("Passed: 701");
+    assert_eq!(shards.iter().filter(|shard| summary(shard).to_string().contains("\"small\"")).count(), 1);
+}
+
+#[test]
+fn more_shards_than_cases_still_merge() {
+    let scratch = Scratch::new();
+    let shards =
+        run_shards(&scratch, &scratch.tree("tree", "add_test(t @CASES@)"), 4, &["--filter=*case7:*case8"]);
+    merged(&Vec::from_iter(&shards)).exits(0).says("Total Tests: 2\n");
+}
+
+#[test]
+fn folded_and_overlapping_entries_run_each_case_once() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree(
+        "tree",
+        "foreach(n RANGE 19)\nadd_test(t${n} @CASES@ --gtest_filter=Suite.case${n})\nendforeach()",
+    );
+    let project =
+        Project::new("NONE", &format!("hip_test_add(t COMMAND \"{}\" CATEGORIES tiers.yaml)", *CASES));
+    project.write(
+        "tiers.yaml",
+        "test_categories:\n  quick:\n    test_patterns: ['*1*']\n  full:\n    test_patterns: ['*']\n",
+    );
+    project.configure(&[]).exits(0);
+    for tree in [&tree, &project.build] {
+        let shards = run_shards(&scratch, tree, 3, &["--fold"]);
+        assert_eq!(scratch.lines("log"), each_once(20));
+        merged(&Vec::from_iter(&shards)).exits(0).says("Passed: 20");
+        fs::remove_file(scratch.path("log")).unwrap();
+    }
+}
+
+#[test]
+fn the_shards_of_an_entry_are_one_entry_through_every_door() {
+    let scratch = Scratch::new();
+    let declared =
+        format!("hip_test_add(t COMMAND \"{}\" SHARDS 3 ENGINE E)\nhip_test_add(u COMMAND true)", *CASES);
+    let project = Project::new("NONE", &declared);
+    project.configure(&[]).exits(0);
+    for mut door in [project.ctest_command(), hth_run(&project.build)] {
+        run(&mut door).exits(0);
+        merged(&[&project.build]).exits(0).says("Test Suites: 2").says("Passed: 21");
+        let ran = run(door.envs([("DEVICE", "/no/such/file"), ("SKIPS", "1")]));
+        assert_ne!(ran.says("no case passed on the engine E").status, 0);
+        merged(&[&project.build]).exits(1).says("Crashed/Error: 1\n");
+    }
+    project.ctest(&["-R", "shard-2"]).exits(0);
+    merged(&[&project.build]).exits(3).says("shard 1/3 is missing");
+
+    let shards = run_shards(&scratch, &project.build, 2, &[]);
+    assert_eq!(scratch.lines("log"), each_once(20));
+    merged(&Vec::from_iter(&shards)).exits(0).says("Passed: 21");
+}
+
+#[test]
+fn bad_timings_are_refused_by_name() {
+    let scratch = Scratch::new();
+    let (tree, file) = (scratch.tree("tree", "add_test(t true)"), scratch.write("times.json", "t 3.0\n"));
+    run(hth_run(&tree).args(["--shard=1/2", "--timings"]).arg(&file))
+        .exits(2)
+        .says("times.json holds no timings");
+    run(hth_run(&tree).arg("--timings").arg(&file)).exits(2).says("--timings needs --shard");
+}
