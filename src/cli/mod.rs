@@ -12,6 +12,7 @@ mod lint;
 mod list;
 mod modules;
 mod run;
+mod shell_help;
 mod split_entries;
 mod stage;
 mod summary;
@@ -44,6 +45,8 @@ enum Command {
     Stage(stage::Stage),
     Gpus(gpus::Gpus),
     Modules(modules::Modules),
+    Completions(shell_help::Completions),
+    Man(shell_help::Man),
     Generate(generate::Generate),
     #[command(hide = true)]
     SplitEntries(split_entries::SplitEntries),
@@ -72,6 +75,8 @@ pub fn main() -> ExitCode {
         Command::Stage(command) => command.run(),
         Command::Gpus(command) => command.run(),
         Command::Modules(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Compile(command) => command.run(),
         Command::Built(command) => command.run(),

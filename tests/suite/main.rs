@@ -3,6 +3,7 @@
 
 mod driver;
 mod generator;
+mod layout;
 mod python;
 mod reports;
 mod runtime_proof;

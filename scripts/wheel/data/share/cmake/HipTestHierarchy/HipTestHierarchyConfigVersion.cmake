@@ -1,0 +1,1 @@
+../../../../../../cmake/HipTestHierarchyConfigVersion.cmake
