@@ -4,7 +4,9 @@
 windows=${CARGO_TARGET_DIR:-$repository/target}/windows
 windows_target=x86_64-pc-windows-msvc
 mingw=x86_64-w64-mingw32
-export WINEPREFIX=$windows/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe=d'
+export WINEPREFIX=$windows/wine WINEDEBUG=-all
+# Wine starts its crash dialog, winedbg, whatever a job object or an inherited error mode says.
+export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
 
 install_windows_toolchain() {
   need_rust
