@@ -4,8 +4,15 @@ const TONES = ["red", "amber", "grey", "green"];
 const variants = [...new Set(data.entries.filter((entry) => entry.names.length).map((entry) => entry.variant))];
 variants.sort((a, b) => (a ?? "").localeCompare(b ?? "", "en", { numeric: true }));
 
+// A tree's executables repeat the path to them in their names.
+function labelOf(name, parent) {
+  const prefix = parent?.path.join("_") + "_";
+  return name.startsWith(prefix) && name !== prefix ? name.slice(prefix.length) : name;
+}
+
 const newNode = (name, parent) => ({
   name,
+  label: labelOf(name, parent),
   parent,
   path: parent ? [...parent.path, name] : [],
   children: new Map(),

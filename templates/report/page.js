@@ -57,7 +57,7 @@ function treeNode(node) {
   const count = total(node.counts.filter((_, verdict) => data.verdicts[verdict].tone === tone));
   const all = total(node.counts);
   const [fold, branch] = [element("button", { className: "fold" }), element("div", { className: "branch", hidden: true })];
-  const name = element("button", { className: "name", title: node.name, onclick: () => show({ node }) }, node.name);
+  const name = element("button", { className: "name", title: node.name, onclick: () => show({ node }) }, node.label);
   const score = pill(tone, count === all ? number(all) : `${number(count)} / ${number(all)}`);
   node.line = element("div", { className: node === state.node ? "node chosen" : "node" }, fold, name, score);
   const rank = (child) => Math.min(2, TONES.indexOf(nodeTone(child.counts)));

@@ -9,7 +9,7 @@ const runSeconds = timed.reduce((last, entry) => Math.max(last, entry.started + 
 
 function bar(entry, level) {
   const title = `${entry.name}: ${duration(entry.seconds)}, ${counted(entry.names.length, "case")}`;
-  const made = element("button", { className: `bar ${nodeTone(entry.counts)}`, title }, entry.name);
+  const made = element("button", { className: `bar ${nodeTone(entry.counts)}`, title }, entry.leaf.label);
   const share = (seconds) => `${(100 * seconds) / (runSeconds || 1)}%`;
   Object.assign(made.style, { left: share(entry.started - runStart), width: share(entry.seconds), top: `${level * BAR_HEIGHT}px` });
   made.onclick = () => show({ node: entry.leaf, view: "cases" });

@@ -60,7 +60,8 @@ function details(row, columns) {
 // A row that opens to its output. The first starts open if it is red.
 function caseRow(row, more, isOpen) {
   const name = element("button", { ariaExpanded: String(isOpen) }, row.name);
-  const line = element("tr", { className: "case" }, cellOf(name), cellOf(faint(row.leaf.name)), ...more);
+  const entry = element("td", { className: "entry faint", title: row.leaf.name }, row.leaf.name);
+  const line = element("tr", { className: "case" }, cellOf(name), entry, ...more);
   line.onclick = () => {
     name.ariaExpanded = String((isOpen = !isOpen));
     if (isOpen) line.after(details(row, line.cells.length));

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.24)
+project(nvidia CXX CUDA)
+include(HipTestHierarchy)
+
+find_path(DOCTEST_INCLUDE doctest/doctest.h REQUIRED)
+add_executable(kernels kernels.cu)
+target_include_directories(kernels PRIVATE ${DOCTEST_INCLUDE})
+add_executable(hog hog.cu)
+
+foreach(number RANGE 3)
+  hip_test_add(whole${number} COMMAND kernels -ts=allocated GPUS 1 GROUPS whole)
+  hip_test_add(share${number} COMMAND kernels -ts=allocated GPUS 0.25 GROUPS shared)
+endforeach()
+hip_test_add(too_many COMMAND kernels -ts=allocated GPUS 64 GROUPS greedy)
+hip_test_add(starved COMMAND kernels -ts=starved GPUS 1 GROUPS dying)
