@@ -72,9 +72,6 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
     };
     let planner = Planner::new(&catalog, changes)?;
     let mut positions = selection.choose(&catalog);
-    if selection.tier.is_some() {
-        therock::choose_twins(&catalog, &mut positions)?;
-    }
     if let Some(filter) = &selection.filter {
         let hidden = positions.iter().filter(|&&position| planner.hides_cases(&catalog.entries[position]));
         console.note_entries(

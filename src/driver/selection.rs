@@ -6,7 +6,10 @@ use anyhow::{Result, bail};
 use clap::Args;
 use fancy_regex::Regex;
 
-use super::catalog::{Catalog, Component, Listed};
+use super::{
+    catalog::{Catalog, Component, Listed},
+    therock,
+};
 use crate::{
     buildtree::Tree,
     config::Profile,
@@ -125,7 +128,7 @@ impl Selection {
             );
         }
         if let Some(tier) = &self.tier {
-            add(format!("--tier {tier}"), Box::new(move |entry| super::therock::is_in_tier(entry, tier)));
+            add(format!("--tier {tier}"), Box::new(move |entry| therock::is_in_tier(entry, tier)));
         }
         if let Some(engine) = &self.engine {
             let label = safe_label(engine);
@@ -160,7 +163,8 @@ impl Selection {
     pub(super) fn choose(&self, catalog: &Catalog) -> Vec<usize> {
         let rules = self.rules(catalog);
         let admitted = |&position: &usize| rules.iter().all(|rule| (rule.admits)(&catalog.entries[position]));
-        (0..catalog.entries.len()).filter(admitted).collect()
+        let positions = (0..catalog.entries.len()).filter(admitted).collect();
+        if self.tier.is_some() { therock::fitting_twins(catalog, positions) } else { positions }
     }
 
     /// Why nothing was selected, and what could be.

@@ -69,6 +69,7 @@ impl<'a> Session<'a> {
             libraries: libraries.clone(),
             fixtures: fixtures.map(|entry| entry.identity.name.clone()).collect(),
             shard,
+            timings: options.spread.timings.as_ref().map(std::path::absolute).transpose()?,
             ..Manifest::default()
         };
         let mut scheduler = Scheduler::new(catalog, run, console, manner.jobs())?;

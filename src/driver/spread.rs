@@ -14,7 +14,7 @@ pub struct Spread {
     /// Run part I of N of the cases, counted from 1; `hth summary` merges the parts
     #[arg(long, value_name = "I/N", conflicts_with_all = ["failed", "changed", "slurm"])]
     pub shard: Option<Shard>,
-    /// Balance shards by this output of `hth summary --format json`; all must get the same file
+    /// Balance shards and SHARDS by this output of `hth summary --format json`; all must get the same file
     #[arg(long, value_name = "FILE")]
     pub timings: Option<PathBuf>,
     /// Run N shards as a Slurm job array, and merge them
@@ -34,10 +34,6 @@ pub struct Spread {
 impl Spread {
     pub fn check(&self) -> Result<()> {
         ensure!(self.sbatch.is_empty() || self.uses_slurm(), "--sbatch needs --slurm");
-        ensure!(
-            self.timings.is_none() || self.shard.is_some() || self.uses_slurm(),
-            "--timings needs --shard or --slurm"
-        );
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! The variables by which TheRock's CI says what to run. An option that is given beats them.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     env, fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
@@ -43,6 +43,9 @@ pub fn adopt(options: &mut RunOptions) -> Result<Vec<String>> {
     let mut used = Vec::new();
     let RunOptions { tree, selection, manner, spread, failed, changed } = options;
     let (bin, component) = (variable("THEROCK_BIN_DIR").map(PathBuf::from), variable("TEST_COMPONENT"));
+    // A check target names its tree and its entries, and its variants name their ROCm.
+    let is_spelt_out = tree.build_dir != Path::new(".") && !selection.labels.is_empty();
+    let (bin, component) = if is_spelt_out { (None, None) } else { (bin, component) };
     match (&bin, &component) {
         (Some(bin), Some(component)) if tree.build_dir == Path::new(".") => {
             tree.build_dir = directory(bin, component)?;
@@ -69,6 +72,9 @@ pub fn adopt(options: &mut RunOptions) -> Result<Vec<String>> {
         || selection.name.is_some();
     if let Some(tier) = tier.filter(|_| !is_chosen) {
         used.push(format!("--tier {}", selection.tier.insert(tier)));
+    }
+    if selection.tier.is_some() {
+        topology::machine_archs()?; // names a mistake in AMDGPU_FAMILIES
     }
     if let Some(shard) = shard()
         .transpose()
@@ -115,11 +121,11 @@ pub fn is_in_tier(entry: &Listed, tier: &str) -> bool {
 
 /// Of `<name>_suite` and its twins `<name>_<arch>_suite`, keeps the one that fits this machine most
 /// closely. An entry without twins stays.
-pub fn choose_twins(catalog: &Catalog, positions: &mut Vec<usize>) -> Result<()> {
-    let machine = topology::machine_archs()?;
+pub fn fitting_twins(catalog: &Catalog, positions: Vec<usize>) -> Vec<usize> {
+    let machine = topology::machine_archs().unwrap_or_default();
     let mut best = HashMap::<String, (Arch, usize)>::new();
     let mut plain = Vec::new();
-    for &position in positions.iter() {
+    for position in positions {
         let test = &catalog.entries[position].test;
         let labels: Vec<_> = test.labels().filter_map(|label| label.strip_prefix(TWIN_LABEL)).collect();
         plain.extend(labels.is_empty().then_some(position));
@@ -133,8 +139,6 @@ pub fn choose_twins(catalog: &Catalog, positions: &mut Vec<usize>) -> Result<()>
         }
     }
     plain.retain(|&position| !best.contains_key(&catalog.entries[position].test.name));
-    *positions = plain.into_iter().chain(best.into_values().map(|(_, position)| position)).collect();
-    positions.sort_unstable();
-    positions.dedup();
-    Ok(())
+    let twins = best.into_values().map(|(_, position)| position);
+    plain.into_iter().chain(twins).collect::<BTreeSet<_>>().into_iter().collect()
 }

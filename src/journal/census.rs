@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use crate::model::Shard;
 
 /// The entry that holds the faults of a run's shards.
-pub(super) const OWN_ENTRY: &str = "shards";
+pub(super) const OWN_ENTRY: &str = "hth shards";
 const MOST_NAMED: usize = 20;
 
 pub(super) struct Member<'a> {

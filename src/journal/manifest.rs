@@ -38,6 +38,8 @@ pub struct Manifest {
     pub fixtures: Vec<String>,
     /// Which part of a whole run this one is.
     pub shard: Option<RunShard>,
+    /// Balances the `SHARDS` of entries.
+    pub timings: Option<PathBuf>,
     /// The number of shards into which a cluster has split this run; their results lie within it.
     pub tasks: usize,
 }

@@ -22,7 +22,7 @@ pub(super) struct Choice {
     tier: Option<Tier>,
     shard: Option<Shard>,
     share: Option<Share>,
-    /// Exact names, which narrow last so that a case stays in its shard.
+    /// Exact names. Those of `--case` narrow last, so that a case stays in its shard.
     picks: Option<HashSet<String>>,
     /// CTest runs whichever picked cases are missing, so they are no fault here.
     is_folded: bool,
@@ -52,7 +52,8 @@ impl Choice {
             disabled,
             tier,
             shard: entry.shard,
-            share: Share::new(entry, manifest)?,
+            // The run picks cases from this shard's last results, which other timings may have dealt.
+            share: Share::new(entry, manifest)?.filter(|_| picks.is_none() || !entry.cases.is_empty()),
             picks: picks.map(|picks| picks.iter().map(|pick| pick.name.clone()).collect()),
             is_folded: entry.folded,
             list_only: manifest.list_only,

@@ -24,7 +24,8 @@ impl Share {
         if entry.shard.is_none() && of_run.is_none() {
             return Ok(None);
         }
-        let timings = entry.timings.as_deref().map(Timings::read).transpose()?.unwrap_or_default();
+        let file = entry.timings.as_deref().or(manifest.timings.as_deref()).filter(|_| entry.shard.is_some());
+        let timings = file.map(Timings::read).transpose()?.unwrap_or_default();
         let own = |shard: Shard| match timings.of(name, entry.shard) {
             Some(known) => {
                 let (starts, costs) =

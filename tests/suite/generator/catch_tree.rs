@@ -16,6 +16,7 @@ fn lives_a_day(cmake: &str, generator: &'static str) {
 
     project.build("check-hip-catch-unit-b-host").exits(0);
     assert_eq!(verdicts(&project.build), ["Passes: passed"]);
+    assert_eq!(crate::support::summary(&project.build)["entries"][0]["group"], "catch/unit/b");
     let both = project.build("check-hip-catch-unit");
     assert_ne!(both.status, 0);
     assert_eq!(both.stdout.matches("Detailed Test Summary:").count(), 1);

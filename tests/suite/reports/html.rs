@@ -67,7 +67,7 @@ fn shows_the_hierarchy_the_matrix_and_the_timeline() {
             "passed | failed",
             "Square",
             "Fwd | Saxpy | Square",
-            "n1 gpu 0: kernels-hip-6.4,n1 gpu 1: kernels-hip-7.2,no GPU assigned: conv",
+            "n1 gpu 0: kernels,n1 gpu 1: kernels,no GPU assigned: conv",
             "Fwd",
             "#view=cases&in=miopen&in=conv",
         ]

@@ -204,5 +204,20 @@ fn bad_timings_are_refused_by_name() {
     run(hth_run(&tree).args(["--shard=1/2", "--timings"]).arg(&file))
         .exits(2)
         .says("times.json holds no timings");
-    run(hth_run(&tree).arg("--timings").arg(&file)).exits(2).says("--timings needs --shard");
+}
+
+#[test]
+fn timings_balance_the_shards_of_an_entry_and_failed_still_finds_its_cases() {
+    let scratch = Scratch::new();
+    let project = Project::new(
+        "NONE",
+        &format!("hip_test_add(t COMMAND \"{}\" SHARDS 4 ENVIRONMENT CASES=64)", *CASES),
+    );
+    project.configure(&[]).exits(0);
+    run(hth_run(&project.build).arg(timings(&scratch, &[("t", 64)])).env("BROKEN_FROM", "50")).exits(1);
+    let latest = hip_test_hierarchy::journal::RunDir::latest(&project.build).unwrap().unwrap();
+    for shard in hip_test_hierarchy::journal::read_run(&latest).unwrap().entries {
+        assert_eq!(shard.cases.iter().map(|case| seconds(&case.name)).sum::<f64>(), 27.0);
+    }
+    run(hth_run(&project.build).arg("--failed")).exits(0).says("Passed: 14\n");
 }

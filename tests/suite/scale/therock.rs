@@ -66,6 +66,26 @@ fn options_beat_the_variables() {
 fn a_mistake_in_a_variable_is_never_green() {
     let scratch = Scratch::new();
     run(&mut job(&scratch, &[("TEST_TYPE", "ful")])).exits(3).says("--tier ful selects 0 of 8");
+    run(&mut job(&scratch, &[("AMDGPU_FAMILIES", "mi300")])).exits(2).says("AMDGPU_FAMILIES: `mi300`");
     run(&mut job(&scratch, &[("TEST_COMPONENT", "rocblas")])).exits(2).says("it has [MIOpen]");
     run(&mut job(&scratch, &[("SHARD_INDEX", "0"), ("TOTAL_SHARDS", "2")])).exits(2).says("SHARD_INDEX is 0");
+}
+
+#[test]
+fn a_declared_tree_takes_its_component_and_tier_and_a_check_target_keeps_its_own() {
+    let add = |component| {
+        format!(
+            "hip_test_add({component}_tests COMMAND \"{}\" COMPONENT {component} CATEGORIES t.yaml)\n",
+            *CASES
+        )
+    };
+    let project = Project::new("NONE", &["blas", "fft"].map(add).concat());
+    project.write(
+        "t.yaml",
+        "test_categories:\n  quick:\n    test_patterns: ['*case1']\n  full:\n    test_patterns: ['*']\n",
+    );
+    project.configure(&[]).exits(0);
+    let variables = [("TEST_COMPONENT", "fft"), ("TEST_TYPE", "quick")];
+    run(hth_run(&project.build).envs(variables)).exits(0).says("fft: PASS").says("Total Tests: 1\n");
+    run(project.build_command("blas-full-check").envs(variables)).exits(0).says("Total Tests: 20\n");
 }
