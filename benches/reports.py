@@ -22,7 +22,10 @@ FORMATS = ["text", "json", "junit", "markdown", "annotations", "html"]
 CASES_PER_ENTRY = 100_000
 EVIDENCE = {
     "skipped": (1, {"message": "no HIP device"}),
-    "failed": (10, {"message": "1 == 2", "file": "a.cc", "line": 7, "output": "a[0] <= b[0] is false\n" * 20}),
+    "failed": (
+        10,
+        {"message": "1 == 2", "file": "a.cc", "line": 7, "output": "a[0] <= b[0] is false\n" * 20},
+    ),
 }
 
 
@@ -32,7 +35,9 @@ def measure(command: list[str], runs: int, cases: int = 0) -> tuple[float, float
     for _ in range(runs):
         with tempfile.TemporaryFile() as output:
             started = time.perf_counter()
-            child = subprocess.Popen(command, stdout=output, env={**os.environ, "LOAD_CASES": str(cases)})
+            child = subprocess.Popen(
+                command, stdout=output, env={**os.environ, "LOAD_CASES": str(cases)}
+            )
             _, status, usage = os.wait4(child.pid, 0)
             times.append(time.perf_counter() - started)
         if os.waitstatus_to_exitcode(status) not in (0, 1, 3):
@@ -42,35 +47,55 @@ def measure(command: list[str], runs: int, cases: int = 0) -> tuple[float, float
 
 
 def with_verdict(source: Path, verdict: str) -> Path:
-    copy = Path(shutil.copytree(source, source.with_name(verdict), ignore=shutil.ignore_patterns("*.log")))
+    copy = Path(
+        shutil.copytree(source, source.with_name(verdict), ignore=shutil.ignore_patterns("*.log"))
+    )
     every, evidence = EVIDENCE[verdict]
     ending = f',"evidence":{json.dumps(evidence)}}}}}\n'
     for journal in copy.rglob("*.jsonl"):
         with (source / journal.relative_to(copy)).open() as lines, journal.open("w") as out:
             for number, line in enumerate(lines):
                 changes = line.startswith('{"case"') and number % every == 0
-                out.write(line[:-3].replace('"passed"', f'"{verdict}"') + ending if changes else line)
+                out.write(
+                    line[:-3].replace('"passed"', f'"{verdict}"') + ending if changes else line
+                )
     return copy
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("exe", type=Path)
     parser.add_argument("--hth", default="hth")
     parser.add_argument("--cases", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
 
-    print(f"bare executable, 100,000 cases: {measure([args.exe], args.runs, CASES_PER_ENTRY)[0]:.2f} s\n")
-    print("| cases | results | " + " | ".join(FORMATS) + " |\n" + "| --- " * (len(FORMATS) + 2) + "|")
+    print(
+        f"bare executable, 100,000 cases: {measure([args.exe], args.runs, CASES_PER_ENTRY)[0]:.2f} s\n"
+    )
+    print(
+        "| cases | results | " + " | ".join(FORMATS) + " |\n" + "| --- " * (len(FORMATS) + 2) + "|"
+    )
     for cases in args.cases:
         with tempfile.TemporaryDirectory() as scratch:
             passed = Path(scratch) / "passed"
             for entry in range(cases // CASES_PER_ENTRY):
-                command = [args.hth, "exec", f"--name=load{entry}", f"--results={passed}", "--", args.exe]
+                command = [
+                    args.hth,
+                    "exec",
+                    f"--name=load{entry}",
+                    f"--results={passed}",
+                    "--",
+                    args.exe,
+                ]
                 variables = {**os.environ, "HTH_RUN": "run", "LOAD_CASES": str(CASES_PER_ENTRY)}
                 subprocess.run(command, env=variables, check=True, stdout=subprocess.DEVNULL)
-            inputs = {"passed": [passed], **{verdict: [with_verdict(passed, verdict)] for verdict in EVIDENCE}}
+            inputs = {
+                "passed": [passed],
+                **{verdict: [with_verdict(passed, verdict)] for verdict in EVIDENCE},
+            }
             inputs["failed, with a baseline"] = [*inputs["failed"], Path("--baseline"), passed]
             for name, words in inputs.items():
                 summary = [args.hth, "summary", *map(str, words), "--format"]

@@ -28,7 +28,9 @@ def draw_timings() -> Timings:
     sizes = [max(1, round(weight * CASES / sum(weights))) for weight in weights]
     scale = MEAN_CASE_S / statistics.fmean(draw(0, 1.5) for _ in range(100_000))
     return {
-        f"entry{entry}": {f"Load.Unit_hipSomeApi_Positive_{case:06}": scale * draw(0, 1.5) for case in range(size)}
+        f"entry{entry}": {
+            f"Load.Unit_hipSomeApi_Positive_{case:06}": scale * draw(0, 1.5) for case in range(size)
+        }
         for entry, size in enumerate(sizes)
     }
 
@@ -40,7 +42,10 @@ def write_tree(tree: Path, exe: Path, timings: Timings) -> None:
     )
     (tree / "CTestTestfile.cmake").write_text("".join(tests))
     report = {
-        "entries": [{"name": name, "seconds": START_UP_S + sum(cases.values())} for name, cases in timings.items()],
+        "entries": [
+            {"name": name, "seconds": START_UP_S + sum(cases.values())}
+            for name, cases in timings.items()
+        ],
         "cases": [
             {"entry": name, "name": case, "seconds": seconds}
             for name, cases in timings.items()
@@ -51,7 +56,9 @@ def write_tree(tree: Path, exe: Path, timings: Timings) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("exe", type=Path)
     parser.add_argument("--hth", default="hth")
     parser.add_argument("--shards", type=int, default=256)
@@ -61,20 +68,36 @@ def main() -> None:
     timings = draw_timings()
     work = sum(sum(cases.values()) for cases in timings.values())
     print(f"ideal load: {work / args.shards:.0f} s\n")
-    print("| timings | own cost | processes | loads | longest / ideal |\n| --- | --- | --- | --- | --- |")
+    print(
+        "| timings | own cost | processes | loads | longest / ideal |\n| --- | --- | --- | --- | --- |"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch)
         write_tree(tree, args.exe.resolve(), timings)
         for name, options in {"shared": [f"--timings={tree}/timings.json"], "none": []}.items():
             costs, starts, loads = [], [], []
             for index in range(1, args.shards + 1, max(1, args.shards // args.sample)):
-                command = [args.hth, "run", "-B", scratch, "-j1", f"--shard={index}/{args.shards}", *options]
+                command = [
+                    args.hth,
+                    "run",
+                    "-B",
+                    scratch,
+                    "-j1",
+                    f"--shard={index}/{args.shards}",
+                    *options,
+                ]
                 started = time.perf_counter()
                 subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
                 costs.append(time.perf_counter() - started)
-                run = tree / "hth/results/runs" / (tree / "hth/results/runs.txt").read_text().split()[-1]
+                run = (
+                    tree
+                    / "hth/results/runs"
+                    / (tree / "hth/results/runs.txt").read_text().split()[-1]
+                )
                 starts.append(len(list(run.glob("*@*.log"))))
-                summary = subprocess.run([args.hth, "summary", scratch, "--format=json"], stdout=subprocess.PIPE)
+                summary = subprocess.run(
+                    [args.hth, "summary", scratch, "--format=json"], stdout=subprocess.PIPE
+                )
                 cases = json.loads(summary.stdout)["cases"]
                 loads.append(sum(timings[case["entry"]][case["name"]] for case in cases))
             print(
