@@ -14,7 +14,8 @@ from pathlib import Path
 
 MODULES = Path(__file__).resolve().parents[1] / "cmake"
 TIERS = "test_categories:\n" + "".join(
-    f"  {tier}: {{test_patterns: ['*']}}\n" for tier in ("quick", "standard", "comprehensive", "full")
+    f"  {tier}: {{test_patterns: ['*']}}\n"
+    for tier in ("quick", "standard", "comprehensive", "full")
 )
 PLACED = "hip_test_add(t{n} COMMAND true COMPONENT c{part} SCOPE unit GROUPS smoke g{part}"
 DECLARATIONS = {
@@ -47,14 +48,30 @@ def configure(hth: str, directory: Path, runs: int) -> None:
         calls = (DECLARATIONS[kind].format(n=n, part=n // 100) for n in range(count))
         (source / "CMakeLists.txt").write_text(head + "\n".join(calls) + "\n")
         (source / "c.yaml").write_text(TIERS)
-        options = [f"-DCMAKE_MODULE_PATH={MODULES}", f"-DHTH_EXECUTABLE={hth}", "-DGPU_TARGETS=gfx942"]
-        return ["cmake", "--no-warn-unused-cli", "-GNinja", "-S", str(source), "-B", "out", *options]
+        options = [
+            f"-DCMAKE_MODULE_PATH={MODULES}",
+            f"-DHTH_EXECUTABLE={hth}",
+            "-DGPU_TARGETS=gfx942",
+        ]
+        return [
+            "cmake",
+            "--no-warn-unused-cli",
+            "-GNinja",
+            "-S",
+            str(source),
+            "-B",
+            "out",
+            *options,
+        ]
 
     empty = command("add_test", 0)
     for count in (2000, 20_000):
         commands = [empty, *(command(kind, count) for kind in DECLARATIONS)]
         base, *times = least_seconds(commands, directory, runs if count == 2000 else 1)
-        added = ", ".join(f"{kind} +{seconds - base:.2f} s" for kind, seconds in zip(DECLARATIONS, times))
+        added = ", ".join(
+            f"{kind} +{seconds - base:.2f} s"
+            for kind, seconds in zip(DECLARATIONS, times, strict=True)
+        )
         print(f"configure {count}: {added}", flush=True)
 
 
@@ -68,7 +85,13 @@ def runners(hth: str, directory: Path, runs: int) -> None:
         (suite / "lit.cfg.py").write_text(LIT_CONFIG)
         for n in range(count):
             (suite / f"{n}.test").write_text("RUN: echo x | grep x\n")
-    for line in ("pytest test_20.py", "pytest test_2000.py", "pytest -n2 test_2000.py", "lit lit-10", "lit lit-300"):
+    for line in (
+        "pytest test_20.py",
+        "pytest test_2000.py",
+        "pytest -n2 test_2000.py",
+        "lit lit-10",
+        "lit lit-300",
+    ):
         shimmed = [hth, "exec", "--results", "out", "--", *line.split()]
         bare, ours = least_seconds([line.split(), shimmed], directory, runs)
         print(f"{line}: bare {bare:.3f} s, hth {ours:.3f} s, {ours / bare:.2f}x", flush=True)
@@ -81,25 +104,43 @@ def categories(hth: str, directory: Path, runs: int, load: str) -> None:
         os.environ["LOAD_CASES"] = str(count)
         commands = [
             [load, "--gtest_filter=" + ":".join(patterns)],
-            [hth, "exec", "--results", "out", "--categories", "c.yaml", "--category", "quick", "--", load],
+            [
+                hth,
+                "exec",
+                "--results",
+                "out",
+                "--categories",
+                "c.yaml",
+                "--category",
+                "quick",
+                "--",
+                load,
+            ],
             ["sh", "-c", '"$0" lint c.yaml -- "$1"; test $? = 1', hth, load],
         ]
         bare, ours, lint = least_seconds(commands, directory, runs)
-        print(f"{count} cases, 151 patterns: bare {bare:.2f} s, hth {ours:.2f} s, lint {lint:.2f} s", flush=True)
+        print(
+            f"{count} cases, 151 patterns: bare {bare:.2f} s, hth {ours:.2f} s, lint {lint:.2f} s",
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hth", type=os.path.abspath)
     parser.add_argument("part", choices=["configure", "runners", "categories"])
-    parser.add_argument("--load", type=os.path.abspath, help="the GoogleTest workload, for categories")
+    parser.add_argument(
+        "--load", type=os.path.abspath, help="the GoogleTest workload, for categories"
+    )
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.part == "categories":
             categories(options.hth, Path(scratch), options.runs, options.load)
         else:
-            (configure if options.part == "configure" else runners)(options.hth, Path(scratch), options.runs)
+            (configure if options.part == "configure" else runners)(
+                options.hth, Path(scratch), options.runs
+            )
 
 
 if __name__ == "__main__":

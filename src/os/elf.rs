@@ -13,7 +13,7 @@ use object::{
 /// Empty for any other kind of file.
 #[derive(Default)]
 pub struct Dynamic {
-    needed: Vec<String>,
+    pub needed: Vec<String>,
     /// Searched before `LD_LIBRARY_PATH`.
     rpath: Vec<PathBuf>,
     /// Searched after it.

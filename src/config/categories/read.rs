@@ -139,6 +139,7 @@ impl CategoryFile {
                 Some(Field::TestLabels) => category.test_labels = node.words()?,
                 Some(Field::Markers) => category.markers = node.words()?,
                 Some(Field::Arguments) => category.arguments = arguments(node)?,
+                Some(Field::DataFile | Field::Workers) if node.is_null() => {}
                 Some(Field::DataFile) => data_file = Some(scalar(node)?),
                 Some(Field::Workers) => category.workers = Some(scalar(node)?.text),
                 Some(Field::Runs | Field::Prose) => {}

@@ -19,7 +19,7 @@ const FILES: [(&str, &str); 7] = [
     ("hth_events.py", include_str!("plugins/hth_events.py")),
     ("hth_pytest.py", include_str!("plugins/hth_pytest.py")),
     ("hth_tox.py", include_str!("plugins/hth_tox.py")),
-    ("hth_lit.py", include_str!("plugins/hth_lit.py")),
+    ("hth_lit_events.py", include_str!("plugins/hth_lit_events.py")),
     ("lit.cfg.py", include_str!("plugins/lit.cfg.py")),
     // tox finds plugins only through a distribution's entry points.
     ("hth_tox-0.dist-info/METADATA", "Metadata-Version: 2.1\nName: hth-tox\nVersion: 0\n"),

@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::{CATCH2_CASES, gtest_cases};
-use crate::support::{Project, run, verdicts};
+use crate::support::{Project, hth, run, verdicts};
 
 const TIERS: &str = r#"test_categories:
   quick:
@@ -55,6 +55,27 @@ fn a_case_runs_once_however_the_tiers_overlap() {
         project.build(target).exits(0);
         assert_eq!(ran(&project), "Conv.Small, Gemm.Small, Gemm.Small --seed 1");
     }
+}
+
+#[test]
+fn shards_of_overlapping_tiers_lose_no_case() {
+    let project = project(TIERS, "hip_test_add(t COMMAND CASES SHARDS 2 CATEGORIES c.yaml)");
+    project.configure(&[]).exits(0);
+    let each_once = "Conv.Small, Gemm.Small, Gemm.Small --seed 1";
+    project.build("check").exits(0);
+    assert_eq!(ran(&project), each_once);
+
+    project.write(
+        "CMakeLists.txt",
+        &fs::read_to_string(project.source.join("CMakeLists.txt")).unwrap().replace("SHARDS 2", ""),
+    );
+    project.configure(&[]).exits(0);
+    for shard in ["1/2", "2/2"] {
+        let results = &shard[..1];
+        run(hth().args(["run", "--shard", shard, "--results", results]).current_dir(&project.build));
+    }
+    run(hth().args(["summary", "1", "2"]).current_dir(&project.build)).exits(0).says("Skipped: 1");
+    assert!(ran(&project).contains("Conv.Small"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import time
@@ -10,15 +11,23 @@ EVENTS_VARIABLE = "HTH_EVENTS"
 MOST_TEXT = 8000
 ANSWER_SECONDS = 600
 
+encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+@functools.cache
+def descriptor(events: str) -> int:
+    return os.open(events, os.O_WRONLY | os.O_APPEND)
+
 
 def send(events: str, event: str, **fields: object) -> None:
     """One write per line, since several workers append at once."""
-    line = json.dumps({event: {"process": os.getpid(), **fields}}, ensure_ascii=False) + "\n"
-    with open(events, "ab", buffering=0) as file:
-        file.write(line.encode(errors="replace"))
+    line = encode({event: {"process": os.getpid(), **fields}}) + "\n"
+    os.write(descriptor(events), line.encode(errors="replace"))
 
 
-def result(name: str, verdict: str, seconds: float, evidence: dict[str, object]) -> dict[str, object]:
+def result(
+    name: str, verdict: str, seconds: float, evidence: dict[str, object]
+) -> dict[str, object]:
     return {"name": name, "verdict": verdict, "seconds": seconds, "evidence": evidence or None}
 
 

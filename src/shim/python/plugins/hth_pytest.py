@@ -69,10 +69,14 @@ class Reporter:
         self.collects = True
         # A test that starts pytest itself is one case, whatever that pytest finds.
         self.hidden = {
-            name: os.environ.pop(name) for name in (EVENTS_VARIABLE, "PYTEST_PLUGINS") if name in os.environ
+            name: os.environ.pop(name)
+            for name in (EVENTS_VARIABLE, "PYTEST_PLUGINS")
+            if name in os.environ
         }
         plugins = [
-            name for name in self.hidden.get("PYTEST_PLUGINS", "").split(",") if name not in ("", __name__)
+            name
+            for name in self.hidden.get("PYTEST_PLUGINS", "").split(",")
+            if name not in ("", __name__)
         ]
         if plugins:
             os.environ["PYTEST_PLUGINS"] = ",".join(plugins)
@@ -130,7 +134,9 @@ class Reporter:
         # Subtests report before the case that holds them.
         outcomes = [report for report in self.reports if report.when == "call" or report.skipped]
         if failures:
-            captured = "".join(f"\n--- {title}\n{text}" for title, text in self.reports[-1].sections)
+            captured = "".join(
+                f"\n--- {title}\n{text}" for title, text in self.reports[-1].sections
+            )
             output = (failures[0].longreprtext + captured)[-MOST_TEXT:]
             self.end(nodeid, "failed", seconds, output=output, **evidence(failures[0]))
         elif outcomes and outcomes[-1].passed:
@@ -142,7 +148,7 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        # The shim judges an empty selection. Left to pytest, it would stop tox before its next command.
+        # The shim judges an empty selection. pytest's status for one would stop tox.
         if session.exitstatus == NOTHING_COLLECTED:
             session.exitstatus = 0
 

@@ -4,6 +4,6 @@ import os
 import sys
 
 sys.path.append(os.path.dirname(__file__))
-import hth_lit
+import hth_lit_events
 
-hth_lit.attach()
+hth_lit_events.attach()
