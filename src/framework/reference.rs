@@ -4,11 +4,10 @@ use std::{
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use anyhow::Result;
-use similar::TextDiff;
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput};
 
 use super::log;
 use crate::{config::read_text, model::Evidence, os::Exit};
@@ -48,9 +47,14 @@ impl Reference {
         if actual == self.expected {
             return Ok(None);
         }
-        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&self.expected, &actual);
-        let mut message = String::from("the output differs from the reference\n");
-        log::extend_message(&mut message, &diff.unified_diff().header("expected", "actual").to_string());
+        let input = InternedInput::new(self.expected.as_str(), actual.as_str());
+        let (diff, printer) =
+            (Diff::compute(Algorithm::Histogram, &input), BasicLineDiffPrinter(&input.interner));
+        let mut message = String::from("the output differs from the reference (-expected, +actual)\n");
+        log::extend_message(
+            &mut message,
+            &diff.unified_diff(&printer, Default::default(), &input).to_string(),
+        );
         let line = self
             .expected
             .lines()
