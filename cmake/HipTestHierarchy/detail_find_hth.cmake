@@ -14,7 +14,7 @@ function(_hth_find_hth)
   # `hth modules` notes where it ran from. A package has <prefix>/share/cmake/HipTestHierarchy.
   set(written_from "")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/detail_written_from.cmake" OPTIONAL)
-  find_program(_hth_found hth PATHS "${modules}/../../../bin" "${written_from}"
+  find_program(_hth_found NAMES hth ${written_from} PATHS "${modules}/../../../bin"
     NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
   find_program(_hth_found hth NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
 

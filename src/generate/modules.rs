@@ -14,10 +14,9 @@ static MODULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cmake");
 
 pub fn write(directory: &Path) -> Result<()> {
     write_all(&MODULES, directory)?;
-    let program = std::env::current_exe()?;
-    let home = cmake(&slashed(program.parent().unwrap_or(&program)));
+    let program = cmake(&slashed(std::env::current_exe()?));
     let note = directory.join("HipTestHierarchy/detail_written_from.cmake");
-    write_if_changed(&note, &format!("set(written_from {home})\n"))
+    write_if_changed(&note, &format!("set(written_from {program})\n"))
 }
 
 fn write_all(modules: &Dir, directory: &Path) -> Result<()> {

@@ -7,7 +7,7 @@ const ONE_ENTRY: &str = "hip_test_add(only COMMAND ${CMAKE_COMMAND} -E true)";
 #[test]
 fn written_modules_find_the_program_that_wrote_them_and_the_tree_outlives_it() {
     let project = Project::new("NONE", ONE_ENTRY);
-    let (program, modules) = (project.source.join("hth"), project.source.join("modules"));
+    let (program, modules) = (project.source.join("hth-renamed"), project.source.join("modules"));
     run(Command::new("cp").arg(HTH).arg(&program)).exits(0);
     run(Command::new(&program).arg("modules").arg(&modules)).exits(0);
     project.configure(&["-UHTH_EXECUTABLE", &format!("-DCMAKE_MODULE_PATH={}", modules.display())]).exits(0);
@@ -47,6 +47,22 @@ fn without_hth_and_cargo_the_error_gives_the_cures() {
         .env("HOME", &project.source);
     run(&mut command).exits(1).says("cannot find its program, hth").says("CMakeLists.txt:3 (include)");
     project.configure(&["-DHTH_EXECUTABLE=/no/such/hth"]).exits(1).says("HTH_EXECUTABLE is /no/such/hth");
+}
+
+#[test]
+fn a_checkout_builds_hth_with_cargo() {
+    let project = Project::new("NONE", ONE_ENTRY);
+    // A real release build would take minutes; this one puts the program where cargo would.
+    let cargo =
+        format!("#!/bin/sh\nfor out; do :; done\nmkdir -p \"$out/release\" && cp '{HTH}' \"$out/release\"");
+    project.write("bin/cargo", &cargo);
+    run(Command::new("chmod").arg("+x").arg(project.source.join("bin/cargo"))).exits(0);
+    let mut command = project.configure_command();
+    let path = format!("{}:/usr/bin:/bin", project.source.join("bin").display());
+    run(command.arg("-UHTH_EXECUTABLE").env("PATH", path).env_remove("CARGO_TARGET_DIR"))
+        .exits(0)
+        .says("Building hth with cargo");
+    project.ctest(&[]).exits(0).says("Passed: 1");
 }
 
 #[test]
