@@ -54,14 +54,13 @@ impl Witness {
         }
         for process in child.family() {
             if !watch.settled.contains(&process) {
-                let mut runtimes = loader::loaded_by(process);
-                runtimes.retain(|library| rocm::is_hip_runtime(library));
+                let runtimes = loader::loaded_by(process, rocm::is_hip_runtime);
                 watch.settled.extend(runtimes.first().map(|_| process));
                 self.seen.extend(runtimes);
             }
         }
-        let rest = (watch.started.elapsed() / 4).clamp(SHORTEST_REST, LONGEST_REST);
-        watch.due = Instant::now() + rest.max(now.elapsed() * 10);
+        let rest = (watch.started.elapsed() / 4).max(now.elapsed() * 10);
+        watch.due = Instant::now() + rest.clamp(SHORTEST_REST, LONGEST_REST);
     }
 
     /// Records the runtimes, each foreign one as an error, and the DLLs that were missing.

@@ -32,7 +32,7 @@ fn programs() -> PathBuf {
         }
         compile("int version(); int main() { return !version(); }", "linked", &["new/lib/libamdhip64.so.6"]);
         let loads = "#include <dlfcn.h>\n#include <unistd.h>\n\
-                     int main(int, char **argv) { return !dlopen(argv[1], RTLD_NOW) || usleep(600000); }";
+                     int main(int, char **argv) { return !dlopen(argv[1], RTLD_NOW) || sleep(1); }";
         compile(loads, "loads", &[]);
     })
 }

@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
     MessageBoxA(NULL, "abort() has been called", "Microsoft Visual C++ Runtime Library", MB_ABORTRETRYIGNORE);
   if (!strcmp(how, "load")) {
     if (!LoadLibraryA(argument)) return 1;
-    Sleep(500);
+    Sleep(2000);
   }
   return 0;
 }

@@ -19,14 +19,14 @@ pub const HOW_TO_STEER: &str =
     "look for LD_PRELOAD, the entry's own LD_LIBRARY_PATH, an RPATH, or a link to another major version";
 
 /// Only code counts: a linker maps the libraries that it reads, too.
-pub fn loaded_by(process: u32) -> Vec<PathBuf> {
+pub fn loaded_by(process: u32, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
     let maps = fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
     let code = |line: &[u8]| {
         let permissions = line.split(|&byte| byte == b' ').nth(1)?;
         let path = &line[memchr::memchr(b'/', line).filter(|_| permissions.contains(&b'x'))?..];
         Some(OsStr::from_bytes(path.strip_suffix(b" (deleted)").unwrap_or(path)).into())
     };
-    maps.split(|&byte| byte == b'\n').filter_map(code).collect()
+    maps.split(|&byte| byte == b'\n').filter_map(code).filter(|file: &PathBuf| is_wanted(file)).collect()
 }
 
 /// Asks the executable's own loader, in the environment of `command`. None of its code runs.

@@ -16,7 +16,7 @@ use std::{
 
 use object::{LittleEndian, ReadCache, read::pe::PeFile64};
 use windows_sys::Win32::System::{
-    ProcessStatus::{K32EnumProcessModules, K32GetModuleFileNameExW},
+    ProcessStatus::{K32EnumProcessModules, K32GetMappedFileNameW, K32GetModuleFileNameExW},
     SystemInformation::GetSystemWindowsDirectoryW,
     Threading::{OpenProcess, PROCESS_QUERY_INFORMATION, PROCESS_VM_READ},
 };
@@ -28,7 +28,7 @@ pub const HOW_TO_STEER: &str =
     "let the installation's DLLs be staged, and link the major version that it has";
 
 /// Empty for a process that is still starting, or has ended.
-pub fn loaded_by(process: u32) -> Vec<PathBuf> {
+pub fn loaded_by(process: u32, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
     let access = PROCESS_QUERY_INFORMATION | PROCESS_VM_READ;
     // SAFETY: the result is null, or a handle that nothing else owns.
     let opened = unsafe { HandleOrNull::from_raw_handle(OpenProcess(access, 0, process)) };
@@ -41,7 +41,15 @@ pub fn loaded_by(process: u32) -> Vec<PathBuf> {
     // SAFETY: `path_from` passes a buffer and its length.
     let path =
         |module| path_from(|text, room| unsafe { K32GetModuleFileNameExW(process, module, text, room) });
-    modules.filter_map(path).collect()
+    // That call walks the whole list each time. This one is quick, but gives a device's path.
+    // SAFETY: as above.
+    let mapped =
+        |module| path_from(|text, room| unsafe { K32GetMappedFileNameW(process, module, text, room) });
+    modules
+        .filter(|&module| mapped(module).is_none_or(|file| is_wanted(&file)))
+        .filter_map(path)
+        .filter(|file| is_wanted(file))
+        .collect()
 }
 
 /// Follows the imports of `executable` in the loader's search order, with the `PATH` of `command`.
