@@ -142,3 +142,16 @@ fn the_root_and_the_path_follow_the_stated_order() {
     ran.exits(0).says(&format!("ROCM_PATH={}\r\nPATH={path};C:\\own\r\n", machine.path("rocm")));
     exec(&["--rocm-bin=gone", "--", TEST], "venv").exits(2).says("--rocm-bin gone is not a directory");
 }
+
+#[test]
+#[ignore = "needs scripts/test-windows"]
+fn a_directory_that_takes_no_copies_matters_only_when_a_dll_is_shadowed() {
+    let machine = machine();
+    // Permissions would not stop root.
+    fs::create_dir(machine.at("build/bin/.hth-staged.lock")).unwrap();
+    machine.exec(&["--rocm-path=rocm", "--", TEST, "600"]).exits(2).says("cannot stage DLLs in");
+    fs::remove_file(machine.at("rocm/bin").join(RUNTIME)).unwrap();
+    machine.put("conformance_gtest.exe", "build/bin");
+    let scenario = "--env=CONFORMANCE_SCENARIO=all_pass";
+    machine.exec(&["--rocm-path=rocm", scenario, "--", "build/bin/conformance_gtest.exe"]).exits(0);
+}
