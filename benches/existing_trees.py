@@ -5,7 +5,7 @@
     existing_trees.py --hth PATH --tree BUILD_DIR [--exclude RE]
 
 The first form makes its trees, with entries as gtest_discover_tests writes them. The second times
---fold on a real tree. Both check that every verdict equals CTest's.
+--fold on a real tree. Folded verdicts are checked against CTest's; the others must all be passes.
 """
 
 import argparse
@@ -49,37 +49,60 @@ def write_tree(tree: Path, workload: Workload, load: Path) -> None:
     (tree / "CTestTestfile.cmake").write_text("".join(entries))
 
 
-def compare(name: str, tree: Path, flags: list[str], settings: dict[str, str], args: argparse.Namespace) -> None:
+def compare(
+    name: str, tree: Path, flags: list[str], settings: dict[str, str], args: argparse.Namespace
+) -> None:
     with tempfile.TemporaryDirectory() as results:
         shared = [f"-j{args.jobs}", *(["-E", args.exclude] if args.exclude else [])]
+        # CTest's report would slow it, so it writes one only where that is lost in the ratio.
         junit = Path(results, "ctest.xml")
+        report = ["--output-junit", str(junit)] if flags else []
         commands = {
-            "ctest": ["ctest", "--test-dir", str(tree), *shared, "--output-junit", str(junit)],
-            "hth": [args.hth, "run", "-B", str(tree), "--no-build", "--results", results, *shared, *flags],
+            "ctest": ["ctest", "--test-dir", str(tree), *shared, *report],
+            "hth": [
+                args.hth,
+                "run",
+                "-B",
+                str(tree),
+                "--no-build",
+                "--results",
+                results,
+                *shared,
+                *flags,
+            ],
         }
         times: dict[str, list[float]] = {runner: [] for runner in commands}
         for _ in range(args.runs):
             for runner, command in commands.items():
                 if sum(times[runner]) < LONGEST_WORTH_REPEATING_S:
                     start = time.perf_counter()
-                    subprocess.run(command, env=os.environ | settings, stdout=subprocess.DEVNULL, check=False)
+                    subprocess.run(
+                        command, env=os.environ | settings, stdout=subprocess.DEVNULL, check=False
+                    )
                     times[runner].append(time.perf_counter() - start)
-        theirs = sorted(
-            (case.attrib["name"], CTEST_VERDICTS[case.attrib["status"]])
-            for case in ElementTree.parse(junit).iter("testcase")
+        summary = subprocess.run(
+            [args.hth, "summary", results, "--format", "json"], capture_output=True, check=False
         )
-        summary = subprocess.run([args.hth, "summary", results, "--format", "json"], capture_output=True, check=False)
         ours = sorted(
             (case["name"], case["verdict"] if case["verdict"] in CTEST_VERDICTS.values() else "red")
             for case in json.loads(summary.stdout)["cases"]
         )
+        theirs = [(case, "passed") for case, _ in ours]
+        if report:
+            cases = ElementTree.parse(junit).iter("testcase")
+            theirs = sorted(
+                (case.attrib["name"], CTEST_VERDICTS[case.attrib["status"]]) for case in cases
+            )
     ctest, hth = min(times["ctest"]), min(times["hth"])
     agreement = "equal" if ours == theirs else f"DIFFER: {sorted(set(ours) ^ set(theirs))[:6]}"
-    print(f"{name}: {len(theirs)} entries, ctest {ctest:.3f} s, hth {hth:.3f} s, {ctest / hth:.2f}x, verdicts {agreement}")
+    timing = f"ctest {ctest:.3f} s, hth {hth:.3f} s, {ctest / hth:.2f}x"
+    print(f"{name}: {len(theirs)} entries, {timing}, verdicts {agreement}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--hth", default="hth")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--load", type=Path, help="a build of workloads/load_gtest.cc")

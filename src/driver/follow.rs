@@ -4,14 +4,14 @@ use std::{
     collections::{HashMap, HashSet, hash_map},
     fs::File,
     io::{self, BufRead, BufWriter, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use anyhow::{Context, Result};
 
 use super::console::Console;
 use crate::{
-    buildtree::{Line, Outcome, Test},
+    buildtree::{Line, Outcome, Test, Tree},
     framework::log::Tail,
     generate::quote::anchored,
     journal::{Journal, RunDir},
@@ -45,7 +45,7 @@ struct Running {
 pub struct Follower<'a> {
     run: &'a RunDir,
     console: &'a Console,
-    tree: &'a Path,
+    tree: &'a Tree,
     subjects: &'a [Subject<'a>],
     running: HashMap<usize, Running>,
     last_started: usize,
@@ -65,7 +65,7 @@ pub struct Seen {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(run: &'a RunDir, console: &'a Console, tree: &'a Path, subjects: &'a [Subject<'a>]) -> Self {
+    pub fn new(run: &'a RunDir, console: &'a Console, tree: &'a Tree, subjects: &'a [Subject<'a>]) -> Self {
         let (running, logs, seen) = Default::default();
         Self { run, console, tree, subjects, running, last_started: 0, logs, seen }
     }
@@ -190,15 +190,13 @@ impl<'a> Follower<'a> {
     }
 
     fn reproduce(&self, name: &str) -> Option<String> {
-        shlex::try_join([
-            "hth",
-            "run",
-            "-B",
-            &self.tree.to_string_lossy(),
+        let (tree, name) = (self.tree.directory.to_string_lossy(), anchored(name));
+        let config = self.tree.config.iter().flat_map(|config| ["-C", config]);
+        shlex::try_join(["hth", "run", "-B", &tree].into_iter().chain(config).chain([
             "--verbose",
             "-R",
-            &anchored(name),
-        ])
+            &name,
+        ]))
         .ok()
     }
 }

@@ -207,7 +207,7 @@ fn write_line(out: &mut dyn Write, depth: usize, text: &str) -> io::Result<()> {
     writeln!(out, "{}{}", "  ".repeat(depth), one_line(text))
 }
 
-/// The nodes above an entry. A Catch tree's groups are labels, each of which extends the last.
+/// The nodes above an entry. A tree's groups are its labels `hip-<tree>…`, each of which extends the last.
 fn path_of(entry: &Listed) -> Vec<String> {
     let identity = &entry.identity;
     let places =
@@ -216,7 +216,8 @@ fn path_of(entry: &Listed) -> Vec<String> {
     let mut groups = Vec::<&str>::new();
     for label in entry.test.labels().filter(|_| entry.is_ours && identity.component.is_none()) {
         let extends = |group: &str| label.strip_prefix(group).is_some_and(|rest| rest.starts_with('-'));
-        if groups.last().map_or(["catch", "simple"].contains(&label), |group| extends(group)) {
+        let is_root = label.starts_with("hip-") && identity.variant.as_deref() != Some(label);
+        if groups.last().map_or(is_root, |group| extends(group)) {
             groups.push(label);
         }
     }

@@ -99,7 +99,7 @@ impl<'a> Scheduler<'a> {
         let mut ctest = self.supervisor.spawn(&mut command).context(buildtree::CANNOT_START)?;
         drop(command); // It holds the pipe open.
         self.console.testing(jobs.len());
-        let mut follower = Follower::new(self.run, self.console, &self.catalog.tree.directory, &subjects);
+        let mut follower = Follower::new(self.run, self.console, self.catalog.tree, &subjects);
         follower.follow(BufReader::new(Interruptible::new(output, &self.supervisor)))?;
         let exit = loop {
             if self.supervisor.interruption().is_some() {

@@ -38,7 +38,7 @@ pub fn parse(text: &str) -> Result<Lists> {
         ensure!(depth <= DEEPEST, "its parentheses nest more than {DEEPEST} deep");
     }
     let (mut disguised, mut starts) = (String::new(), Vec::new());
-    for (line, number) in text.lines().chain(["end()"]).zip(1..) {
+    for (line, number) in text.lines().map(without_trailer).chain(["end()"]).zip(1..) {
         let is_name =
             |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
         match line.split_once('(').filter(|(name, _)| is_name(name.trim())) {
@@ -67,6 +67,16 @@ pub fn parse(text: &str) -> Result<Lists> {
     }
     lists.calls.pop_if(|call| call.name == "end");
     Ok(lists)
+}
+
+/// The parser wants nothing between a command's last parenthesis and the end of its line.
+fn without_trailer(line: &str) -> &str {
+    let is_comment = |&at: &usize| {
+        let (code, comment) = line.split_at(at);
+        let is_unquoted = code.matches('"').count() % 2 == 0;
+        code.trim_end().ends_with(')') && is_unquoted && !comment.starts_with("#[")
+    };
+    line[..line.find('#').filter(is_comment).unwrap_or(line.len())].trim_end()
 }
 
 fn calls_in(disguised: &str) -> Vec<Call> {
@@ -104,8 +114,7 @@ mod tests {
 
     #[test]
     fn keeps_variables_and_escapes_and_goes_on_after_a_fault() {
-        let text =
-            "ADD_TEST (NAME a_${b}\r\n  COMMAND c \"\\. \\\"d\\\"\" [[e f]])\r\nbroken(\"x\"y)\nlast()";
+        let text = "ADD_TEST (NAME a_${b}\r\n  COMMAND c \"\\. \\\"d\\\"\" [[e f]])  # why\r\nbroken(\"x\"y)\nlast() \t";
         let lists = parse(text).unwrap();
         assert_eq!(lists.calls[0].arguments, ["NAME", "a_${b}", "COMMAND", "c", r#""\. \"d\"""#, "\"e f\""]);
         let names: Vec<_> = lists.calls.iter().map(|call| (call.line, call.name.as_str())).collect();

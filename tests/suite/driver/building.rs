@@ -55,7 +55,7 @@ fn runs_the_configuration_that_is_asked_for() {
     project.write("good.c", "int main(void) {\n#ifndef NDEBUG\nreturn 1;\n#endif\n}");
     let project = configured(project);
     hth_run(&project, &["-C", "release"]).exits(0);
-    hth_run(&project, &[]).exits(1);
+    hth_run(&project, &[]).exits(1).says("-C Debug --verbose -R '^first$'");
     assert_eq!(verdicts(&project.build), ["first: failed", "second: passed"]);
     hth_run(&project, &["-C", "Fast"]).exits(2).says("Debug, Release");
 }

@@ -58,3 +58,12 @@ fn an_option_registers_an_entry_per_case() {
     project.configure(&[]).exits(0);
     assert_eq!(project.entries(&["-R", "Order"]).len(), 2);
 }
+
+#[test]
+fn shows_the_groups_of_a_catch_tree_before_it_is_built() {
+    let project = Project::example("quickstart");
+    project.configure(&["-DHTH_SYSTEM_ROCM=OFF"]).exits(0);
+    run(command("list", &project.build).args(["--entries", "-R", "saxpy"])).exits(0).says(
+        "variant host\n  group hip-catch\n    group hip-catch-unit\n      group hip-catch-unit-kernels\n        catch_",
+    );
+}
