@@ -94,6 +94,8 @@ fn respell_for_nvcc(arguments: &mut Vec<String>) {
     for word in arguments {
         if let Some(year) = word.strip_prefix("-std=gnu++") {
             *word = format!("-std=c++{year}");
+        } else if let Some(options) = word.strip_prefix("-Wl,") {
+            *word = format!("-Xlinker={options}");
         } else if ["-Os", "-Oz", "-Og", "-Ofast", "-Werror"].contains(&word.as_str()) {
             *word = format!("-Xcompiler={word}");
         }

@@ -83,8 +83,7 @@ pub fn add_flags(variant: &Variant, compiler: &Path, suite: &mut Suite) -> Resul
         Platform::Host => suite.compile_options.push("-DHIP_TEST_HOST=1".into()),
         Platform::Amd(installation) => add_amd_flags(installation, &variant.archs, compiler, suite)?,
         Platform::Nvidia(installation) => {
-            let forward =
-                ["-forward-unknown-to-host-compiler", "-forward-unknown-to-host-linker"].map(String::from);
+            let forward = ["-forward-unknown-to-host-compiler"].map(String::from);
             let code =
                 |arch: &String| format!("-gencode=arch={},code={arch}", arch.replace("sm_", "compute_"));
             let shared: Vec<_> = forward.into_iter().chain(variant.archs.iter().map(code)).collect();

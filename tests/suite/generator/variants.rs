@@ -89,7 +89,8 @@ fn a_compiler_on_path_is_remembered_and_missing_device_libraries_are_named() {
 
 #[test]
 fn conda_the_nvidia_platform_compiles_with_nvcc_for_its_architecture() {
-    let project = Project::new("CXX", "hip_test_discover_variants()\nhip_test_simple_tree(.)");
+    let project = Project::new("CXX", "hip_test_discover_variants()\nhip_test_simple_tree(.)")
+        .using("cmake-newest", "Ninja");
     let source = "#ifndef __HIP_PLATFORM_NVIDIA__\n#error\n#endif\n__global__ void kernel() { static_assert(true); }\n\
                   int main() { return __CUDA_ARCH_LIST__ != 900; }";
     let nvcc = format!("-DCMAKE_CUDA_COMPILER={}", tool("cuda/bin/nvcc").display());
