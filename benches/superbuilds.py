@@ -79,6 +79,8 @@ def runners(hth: str, directory: Path, runs: int) -> None:
     for count in (20, 2000):
         cases = "".join(f"def test_{n}(): pass\n" for n in range(count))
         (directory / f"test_{count}.py").write_text(cases)
+    working = "".join(f"def test_{n}(): sum(range(300_000))\n" for n in range(200))
+    (directory / "test_work.py").write_text(working)
     for count in (10, 300):
         suite = directory / f"lit-{count}"
         suite.mkdir()
@@ -88,6 +90,7 @@ def runners(hth: str, directory: Path, runs: int) -> None:
     for line in (
         "pytest test_20.py",
         "pytest test_2000.py",
+        "pytest test_work.py",
         "pytest -n2 test_2000.py",
         "lit lit-10",
         "lit lit-300",
