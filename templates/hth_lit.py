@@ -52,7 +52,7 @@ def configure(config: Any, lit_config: Any, tree: Tree) -> None:
     lit_config.parallelism_groups["hth-ctest"] = 1
     config.parallelism_group = parallelism_group
     if not os.environ.get(RUN_VARIABLE):
-        run = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{uuid.uuid4().hex[:8]}"
+        run = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{uuid.uuid4().hex[:8]}-lit"
         os.environ[RUN_VARIABLE] = run
         atexit.register(summarise, tree, run, bool(labels) or config.test_format.host is None)
 

@@ -3,8 +3,8 @@
 if("$ENV{ {{- RUN_VARIABLE -}} }" STREQUAL "")
   string(TIMESTAMP hth_time "%Y%m%dT%H%M%SZ" UTC)
   string(RANDOM LENGTH 8 hth_suffix)
-  set(ENV{ {{- RUN_VARIABLE -}} } "${hth_time}-${hth_suffix}")
-  set(ENV{HTH_CTEST_RUN} "${hth_time}-${hth_suffix}")
+  set(ENV{ {{- RUN_VARIABLE -}} } "${hth_time}-${hth_suffix}-ctest")
+  set(ENV{HTH_CTEST_RUN} "${hth_time}-${hth_suffix}-ctest")
 endif()
 if("$ENV{ {{- RUN_VARIABLE -}} }" STREQUAL "$ENV{HTH_CTEST_RUN}")
 {%- if let Some(root) = root %}

@@ -26,6 +26,10 @@ pub fn gather(directories: &[PathBuf]) -> Result<RunResults> {
             )),
         }
     }
+    for run in runs.iter().filter(|run| run.is_cut_short()) {
+        let message = "results may be missing: ctest or lit was stopped, or is still running";
+        results.push(unproven(&run.results().display().to_string(), vec![message.into()]));
+    }
     results.extend(read_shards(&runs)?);
     Ok(merge(results))
 }

@@ -87,6 +87,13 @@ impl RunDir {
         let _ = if is_open { fs::write(mark, "") } else { fs::remove_file(mark) };
     }
 
+    /// Plain CTest and lit do not say which entries they will run. Their runs, whose IDs end in their
+    /// names, are whole only once their summary has closed them.
+    pub fn is_cut_short(&self) -> bool {
+        let id = self.path.file_name().unwrap_or_default().to_string_lossy();
+        (id.ends_with("-ctest") || id.ends_with("-lit")) && self.path.join(prune::OPEN_FILE).exists()
+    }
+
     fn make(&self, runs_to_keep: usize) -> io::Result<File> {
         let runs = self.path.parent().unwrap_or(&self.path);
         fs::create_dir_all(runs)?;

@@ -1,6 +1,7 @@
 //! Tests that drive the real `hth`, CMake, compilers and frameworks. They share one executable,
 //! which links once.
 
+mod abuse;
 mod driver;
 mod generator;
 mod layout;

@@ -1,7 +1,7 @@
 //! Receives GoogleTest's result stream on the loopback interface.
 
 use std::{
-    io::{self, ErrorKind},
+    io::{self, ErrorKind, Read, Take},
     net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     path::{Path, PathBuf},
     time::Duration,
@@ -12,15 +12,21 @@ use anyhow::{Context, Result};
 use super::{console, lines::Lines, stream::Stream};
 use crate::{
     framework::{Ending, Event, Follower},
+    model::Evidence,
     os::Exit,
 };
 
+const GREETING: &str = "gtest_streaming_protocol_version=1.0\n";
+
 pub(super) struct Socket {
     listener: TcpListener,
-    /// The first connection is the process's own.
+    /// Connections that have only greeted. The children of death tests never say more; if they could
+    /// not connect they would die, and so pass.
+    quiet: Vec<Take<TcpStream>>,
+    /// The first to report.
     own: Option<TcpStream>,
-    /// The children of death tests connect too. If they could not, they would die, and so pass.
-    others: Vec<TcpStream>,
+    /// Later ones. Any user of the machine can reach the port, so with two, neither is believed.
+    rivals: Vec<TcpStream>,
     lines: Lines,
     stream: Stream,
     log: PathBuf,
@@ -34,7 +40,8 @@ impl Socket {
         Ok(Self {
             listener,
             own: None,
-            others: Vec::new(),
+            quiet: Vec::new(),
+            rivals: Vec::new(),
             lines: Lines::default(),
             stream: Stream::new(log),
             log: log.to_owned(),
@@ -55,14 +62,20 @@ impl Follower for Socket {
     fn poll(&mut self, events: &mut Vec<Event>) -> io::Result<bool> {
         while let Ok((connection, _)) = self.listener.accept() {
             connection.set_nonblocking(true)?;
+            self.quiet.push(connection.take(GREETING.len() as u64 + 1));
+        }
+        let is_waiting = |error: io::Error| error.kind() == ErrorKind::WouldBlock;
+        let decided =
+            self.quiet.extract_if(.., |quiet| !io::copy(quiet, &mut io::sink()).is_err_and(is_waiting));
+        for reporter in decided.filter(|connection| connection.limit() == 0).map(Take::into_inner) {
             match self.own {
-                None => self.own = Some(connection),
-                Some(_) => self.others.push(connection),
+                None => self.own = Some(reporter),
+                Some(_) => self.rivals.push(reporter),
             }
         }
-        self.others.retain(|mut other| {
-            io::copy(&mut other, &mut io::sink()).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
-        });
+        for rival in &self.rivals {
+            let _ = io::copy(&mut rival.take(1 << 20), &mut io::sink()); // only so that it does not block
+        }
         self.read_own(events)
     }
 
@@ -76,7 +89,12 @@ impl Follower for Socket {
         }
         let overview = console::overview(&self.log)?;
         let reported_everything = overview.cases_in_all == Some(self.stream.cases_started());
-        Ok(Ending { reported_everything, skip_markers: overview.skip_markers, ..self.stream.finish(events)? })
+        let mut ending = self.stream.finish(events)?;
+        if !self.rivals.is_empty() {
+            let cure = "if the command starts several, as mpirun does, give it the framework `command`";
+            ending.fault = Some(Evidence::saying(format!("more than one process reported results\n{cure}")));
+        }
+        Ok(Ending { reported_everything, skip_markers: overview.skip_markers, ..ending })
     }
 
     fn output_of(&self, name: &str) -> io::Result<Option<String>> {

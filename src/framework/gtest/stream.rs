@@ -203,3 +203,28 @@ impl Stream {
         self.ending.fault = Some(Evidence { message: format!("{place} failed\n{}", said.message), ..said });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const LINE: &str = "(event=(TestProgramEnd|TestIterationEnd|TestCaseStart|TestCaseEnd|TestStart|TestEnd|TestPartResult))?\
+        (&(name=[ab]|passed=[01]|elapsed_time=[0-9]{0,12}ms|line=-?1|file=é|message=(Succeeded|%|%FF|é)?)){0,3}";
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_stream_passes_a_case_that_did_not_start_and_pass(lines in prop::collection::vec(LINE, 0..60)) {
+            let log = tempfile::NamedTempFile::new().unwrap();
+            let (mut stream, mut events) = (Stream::new(log.path()), Vec::new());
+            lines.iter().for_each(|line| stream.line(line, &mut events).unwrap());
+            stream.finish(&mut events).unwrap();
+            let passed = events.iter().filter(|event| matches!(event, Event::Ended(case) if case.verdict == Verdict::Passed));
+            let claimed = lines.iter().filter(|line| line.starts_with("event=TestEnd&passed=1"));
+            prop_assert!(passed.count() <= claimed.count().min(stream.cases_started()));
+        }
+    }
+}
