@@ -10,13 +10,13 @@ The first form makes its trees, with entries as gtest_discover_tests writes them
 
 import argparse
 import json
-import os
 import subprocess
 import tempfile
-import time
 import xml.etree.ElementTree as ElementTree
 from dataclasses import dataclass
 from pathlib import Path
+
+import harness
 
 
 @dataclass
@@ -37,20 +37,8 @@ LONGEST_WORTH_REPEATING_S = 15
 CTEST_VERDICTS = {"run": "passed", "fail": "red", "disabled": "disabled", "notrun": "skipped"}
 
 
-def write_tree(tree: Path, workload: Workload, load: Path) -> None:
-    executable = load.resolve() if workload.fold else "/bin/true"
-    names = (f"Load.Unit_hipSomeApi_Positive_{index:06}" for index in range(workload.cases))
-    entries = (
-        f'add_test({name} "{executable}" --gtest_filter={name} --gtest_also_run_disabled_tests)\n'
-        f'set_tests_properties({name} PROPERTIES WORKING_DIRECTORY "{tree}"'
-        " SKIP_REGULAR_EXPRESSION [==[\\[  SKIPPED \\]]==])\n"
-        for name in names
-    )
-    (tree / "CTestTestfile.cmake").write_text("".join(entries))
-
-
 def compare(
-    name: str, tree: Path, flags: list[str], settings: dict[str, str], args: argparse.Namespace
+    name: str, tree: Path, flags: list[str], settings: dict[str, object], args: argparse.Namespace
 ) -> None:
     with tempfile.TemporaryDirectory() as results:
         shared = [f"-j{args.jobs}", *(["-E", args.exclude] if args.exclude else [])]
@@ -71,15 +59,12 @@ def compare(
                 *flags,
             ],
         }
+        environment = harness.load_environment(settings)
         times: dict[str, list[float]] = {runner: [] for runner in commands}
         for _ in range(args.runs):
             for runner, command in commands.items():
                 if sum(times[runner]) < LONGEST_WORTH_REPEATING_S:
-                    start = time.perf_counter()
-                    subprocess.run(
-                        command, env=os.environ | settings, stdout=subprocess.DEVNULL, check=False
-                    )
-                    times[runner].append(time.perf_counter() - start)
+                    times[runner].append(harness.seconds(command, environment, check=False))
         summary = subprocess.run(
             [args.hth, "summary", results, "--format", "json"], capture_output=True, check=False
         )
@@ -118,11 +103,12 @@ def main() -> None:
     for name in args.only:
         workload = WORKLOADS[name]
         with tempfile.TemporaryDirectory() as tree:
-            write_tree(Path(tree), workload, args.load)
+            executable = args.load.resolve() if workload.fold else Path("/bin/true")
+            harness.write_discovered_tree(Path(tree), "gtest", executable, workload.cases)
             settings = {
-                "LOAD_CASES": str(workload.cases),
-                "LOAD_INIT_MS": str(workload.start_up_ms),
-                "LOAD_LOCK": f"{tree}/device.lock",
+                "CASES": workload.cases,
+                "INIT_MS": workload.start_up_ms,
+                "LOCK": f"{tree}/device.lock",
             }
             compare(name, Path(tree), ["--fold"] if workload.fold else [], settings, args)
 

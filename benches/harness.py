@@ -55,6 +55,17 @@ def write_lit_suite(suite: Path, cases: int, line: str) -> None:
         (suite / f"{index}.test").write_text(f"RUN: {line}\n")
 
 
+def seconds(
+    command: Command,
+    environment: Mapping[str, str] | None = None,
+    directory: Path | str | None = None,
+    check: bool = True,
+) -> float:
+    started = time.perf_counter()
+    subprocess.run(command, cwd=directory, env=environment, stdout=subprocess.DEVNULL, check=check)
+    return time.perf_counter() - started
+
+
 @dataclass
 class Measured:
     seconds: float

@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
-"""Measures what staging costs with nothing to do, and on Linux what the proof of the runtime costs."""
+"""Measures what staging costs with nothing to do, and on Linux the proof of the runtime."""
 
 import argparse
 import os
 import statistics
-import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from harness import seconds
 
 DLLS = ("amd_comgr0700", "amdhip64_7", "hiprtc0700", "hiprtc-builtins0700", "rocm_kpack")
 OTHER_FILES = 200
@@ -17,13 +17,10 @@ ROUNDS = 21
 
 def extra_seconds(base: list[str], command: list[str], directory: Path) -> float:
     """The median difference, with the two run in turn."""
-
-    def seconds(words: list[str]) -> float:
-        start = time.perf_counter()
-        subprocess.run(words, cwd=directory, stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - start
-
-    return statistics.median(seconds(command) - seconds(base) for _ in range(ROUNDS))
+    return statistics.median(
+        seconds(command, directory=directory) - seconds(base, directory=directory)
+        for _ in range(ROUNDS)
+    )
 
 
 def main() -> None:
@@ -38,7 +35,7 @@ def main() -> None:
         (scratch / "rocm/bin").mkdir(parents=True)
         for dll in (*DLLS, *(f"other{number}" for number in range(OTHER_FILES))):
             (scratch / f"rocm/bin/{dll}.dll").write_bytes(bytes(20 << 20 if dll in DLLS else 1))
-        # Starting a process varies by more than one staging takes, so one process stages many times.
+        # Starting a process varies by more than a staging takes, so one process stages many times.
         stage = [*hth, "stage", "--rocm-path=rocm", "bin"]
         each = extra_seconds(stage, [*stage, *["bin"] * REPEATS], scratch) / REPEATS
         print(f"staging with nothing to do: {each * 1000:.2f} ms")

@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness import load_environment
 from workloads.compare import WORKLOADS
 
 START_UP_WORKLOADS = ("one-file", "unit", "library", "skewed")
@@ -18,13 +19,9 @@ def shimmed(hth: Path, *words: str | Path) -> list[str]:
     return [str(hth), "exec", "--results", "results", *map(str, words)]
 
 
-def environment(settings: dict[str, int]) -> dict[str, str]:
-    return os.environ | {f"LOAD_{key}": str(value) for key, value in settings.items()}
-
-
 def seconds(command: list[str], settings: dict[str, int]) -> float:
     with tempfile.TemporaryDirectory() as scratch, open(Path(scratch, "log"), "w") as log:
-        variables = environment(settings)
+        variables = load_environment(settings)
         start = time.perf_counter()
         subprocess.run(command, cwd=scratch, env=variables, stdout=log, check=True)
         return time.perf_counter() - start
@@ -34,7 +31,7 @@ def peak_megabytes(command: list[str], settings: dict[str, int]) -> float:
     """Of the shim alone: `getrusage` would count the test executable too."""
     peak = 0
     with tempfile.TemporaryDirectory() as scratch:
-        variables = environment(settings)
+        variables = load_environment(settings)
         shim = subprocess.Popen(command, cwd=scratch, env=variables, stdout=subprocess.DEVNULL)
         while shim.poll() is None:
             for line in Path(f"/proc/{shim.pid}/status").read_text().splitlines():

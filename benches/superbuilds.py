@@ -7,10 +7,10 @@ pytest and lit must be on PATH. Each figure is the least of several alternating 
 import argparse
 import os
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+import harness
 
 MODULES = Path(__file__).resolve().parents[1] / "cmake"
 TIERS = "test_categories:\n" + "".join(
@@ -23,9 +23,6 @@ DECLARATIONS = {
     "plain": PLACED + ")",
     "archs+categories": PLACED + " ARCHS gfx9 CATEGORIES c.yaml)",
 }
-LIT_CONFIG = """import lit.formats
-config.name, config.suffixes, config.test_format = "s", [".test"], lit.formats.ShTest()
-"""
 
 
 def least_seconds(commands: list[list[str]], directory: Path, runs: int) -> list[float]:
@@ -33,9 +30,7 @@ def least_seconds(commands: list[list[str]], directory: Path, runs: int) -> list
     for _ in range(runs):
         for index, command in enumerate(commands):
             shutil.rmtree(directory / "out", ignore_errors=True)
-            start = time.perf_counter()
-            subprocess.run(command, cwd=directory, stdout=subprocess.DEVNULL, check=True)
-            least[index] = min(least[index], time.perf_counter() - start)
+            least[index] = min(least[index], harness.seconds(command, directory=directory))
     return least
 
 
@@ -77,16 +72,11 @@ def configure(hth: str, directory: Path, runs: int) -> None:
 
 def runners(hth: str, directory: Path, runs: int) -> None:
     for count in (20, 2000):
-        cases = "".join(f"def test_{n}(): pass\n" for n in range(count))
-        (directory / f"test_{count}.py").write_text(cases)
+        harness.write_pytest_file(directory / f"test_{count}.py", count)
     working = "".join(f"def test_{n}(): sum(range(300_000))\n" for n in range(200))
     (directory / "test_work.py").write_text(working)
     for count in (10, 300):
-        suite = directory / f"lit-{count}"
-        suite.mkdir()
-        (suite / "lit.cfg.py").write_text(LIT_CONFIG)
-        for n in range(count):
-            (suite / f"{n}.test").write_text("RUN: echo x | grep x\n")
+        harness.write_lit_suite(directory / f"lit-{count}", count, "echo x | grep x")
     for line in (
         "pytest test_20.py",
         "pytest test_2000.py",

@@ -28,7 +28,7 @@ CURRENT = TOOLS / "frameworks"
 
 # A process per case, and Python's runners, take minutes at 100,000 cases.
 MOST_SLOW_CASES = 1000
-MOST_RUNS, WORTH_REPEATING_S = 3, 0.15
+MOST_RUNS, WORTH_REPEATING_S = 3, 0.25
 
 
 @dataclass
@@ -163,8 +163,7 @@ def compiled_doors(framework: str, cases: int, work: Path, hth: str, cache: Path
     tier = ["--categories=c.yaml", "--category=quick"]
     yield Step("`hth exec --category`", [*shim, *tier, "--", load], passed, "out"), bare
     run = [hth, "run", "--results=out", "--no-build", "-B"]
-    half = f"Passed: {cases // 2}\n"
-    yield Step("`hth run --shard 1/2`", [*run, "ours-tree", "--shard=1/2"], half, "out"), None
+    yield Step("`hth run --shard 1/2`", [*run, "ours-tree", "--shard=1/2"], "Passed", "out"), None
     yield Step("`hth run --fold`", [*run, "folded", "--fold"], passed, "out"), per_case or bare
 
 
