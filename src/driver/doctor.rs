@@ -156,7 +156,7 @@ fn installation_roots(named: &[PathBuf]) -> IndexSet<PathBuf> {
         roots.extend(env::var_os("ROCM_PATH").filter(|root| !root.is_empty()).map(PathBuf::from));
         roots.extend(discover::on_system(Path::new("/")));
     }
-    roots.into_iter().map(|root| root.canonicalize().unwrap_or(root)).collect()
+    roots.into_iter().map(|root| dunce::canonicalize(&root).unwrap_or(root)).collect()
 }
 
 fn installation(installation: &Installation, runtime: &Path) -> Vec<Finding> {
@@ -228,7 +228,7 @@ fn loader_path(roots: &IndexSet<PathBuf>) -> Option<Finding> {
     let runtime =
         env::split_paths(&directories).find_map(|directory| glob_under(&directory, "*amdhip64*").pop());
     let Some(runtime) = runtime else { return Some(Fine(format!("loader: no HIP runtime on {variable}"))) };
-    let directory = runtime.parent()?.canonicalize().ok()?;
+    let directory = dunce::canonicalize(runtime.parent()?).ok()?;
     let other = roots.iter().find(|root| !directory.starts_with(root));
     Some(match other {
         None => Fine(format!("loader: {variable} gives the HIP runtime in {}", directory.display())),
