@@ -24,8 +24,15 @@ impl AfterCtest {
     /// Fails only where CTest would be green with nothing proven: red is already CTest's own verdict.
     pub fn run(self) -> Result<Status> {
         let run = RunDir::at(&self.results, &self.run)?;
-        let tests_run = buildtree::tests_in_open_log(&std::env::current_dir()?);
+        let directory = std::env::current_dir()?;
+        let tests_run = buildtree::tests_in_open_log(&directory);
+        let failures = buildtree::failures_in_open_log(&directory);
         if !run.path().exists() {
+            if !failures.is_empty() {
+                let run = RunDir::join(&self.results, &self.run)?;
+                journal::reconcile(&run, &failures)?;
+                run.set_open(false);
+            }
             if self.expect_tests && tests_run == Some(0) {
                 println!(
                     "No test was selected, so nothing is proven. `ctest --print-labels` lists the labels."
@@ -34,7 +41,7 @@ impl AfterCtest {
             }
             return Ok(Status::Green);
         }
-        let results = journal::read_run(&run)?;
+        let results = journal::reconcile(&run, &failures)?;
         run.set_open(false);
         report::print(Format::Text, &results)?;
         // No single shard can know that none of them passed a case.

@@ -96,6 +96,12 @@ impl Listed {
         self.test.labels().any(|label| label == wanted)
     }
 
+    /// Categories of one executable are ordered by `DEPENDS`, but neither needs the other to have run.
+    pub fn is_tier_beside(&self, other: &Self) -> bool {
+        [self, other].iter().all(|entry| entry.is_ours && entry.test.option("--category").is_some())
+            && self.own_command() == other.own_command()
+    }
+
     pub fn is_fixture(&self) -> bool {
         self.test.serves().next().is_some()
     }

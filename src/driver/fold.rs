@@ -120,12 +120,14 @@ fn foldable_properties(entry: &Listed) -> Option<BTreeMap<&str, &Value>> {
 /// its fixture, which holds for a batch too.
 pub fn awaited_entries<'a>(catalog: &'a Catalog) -> HashSet<&'a str> {
     let by_name: HashMap<_, _> =
-        catalog.entries.iter().map(|entry| (entry.test.name.as_str(), &entry.test)).collect();
+        catalog.entries.iter().map(|entry| (entry.test.name.as_str(), entry)).collect();
     let awaited_by = |entry: &'a Listed| {
         let is_cleaned = |fixture| entry.test.list("FIXTURES_CLEANUP").any(|cleaned| cleaned == fixture);
         let by_name = &by_name;
         entry.test.list("DEPENDS").filter(move |name| {
-            !by_name.get(name).is_some_and(|earlier| earlier.list("FIXTURES_REQUIRED").any(is_cleaned))
+            !by_name.get(name).is_some_and(|earlier| {
+                earlier.test.list("FIXTURES_REQUIRED").any(is_cleaned) || entry.is_tier_beside(earlier)
+            })
         })
     };
     catalog.entries.iter().flat_map(awaited_by).collect()

@@ -192,7 +192,8 @@ impl<'a> Scheduler<'a> {
     }
 
     fn complete(&self, mut command: Command) -> Command {
-        command.args(["--verbose", "--no-tests=error", &format!("-j{}", self.processes)]);
+        // To CTest, disabled tests are no tests. One that it loses is noticed by its number.
+        command.args(["--verbose", "--no-tests=ignore", &format!("-j{}", self.processes)]);
         if let Some(seconds) = self.catalog.tree.default_timeout() {
             command.args(["--timeout", &(seconds * self.timeout_multiplier).to_string()]);
         }

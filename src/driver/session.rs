@@ -125,7 +125,8 @@ impl<'a> Session<'a> {
             is_shard: self.scheduler.is_shard,
         };
         let results = conclusion.results(self.failed_shims)?;
-        self.history.learn(catalog, &self.done, &results, self.manifest.is_plain().then_some(started));
+        let ran_whole = self.manifest.is_plain() && self.manifest.shard.is_none();
+        self.history.learn(catalog, &self.done, &results, ran_whole.then_some(started));
         self.history.write(run.results())?;
         conclusion.print_components(self.planner, &results, &left)?;
         conclusion::print(&results)

@@ -154,17 +154,20 @@ fn units<'a>(
 }
 
 fn has_cases(entry: &Listed) -> bool {
-    !entry.is_ours
-        || entry.test.option("--framework") != Some("command") && entry.test.option("--excluded").is_none()
+    let is_whole =
+        entry.test.option("--framework") == Some("command") || entry.test.option("--excluded").is_some();
+    !(entry.test.has("DISABLED") || entry.is_ours && is_whole)
 }
 
 /// For each entry that must run before or after another, the least name among all that are so joined.
 fn chains<'a>(catalog: &'a Catalog, positions: &[usize]) -> HashMap<&'a str, &'a str> {
-    let tests = || positions.iter().map(|&position| &catalog.entries[position].test);
-    let selected: HashSet<_> = tests().map(|test| test.name.as_str()).collect();
+    let entries = || positions.iter().map(|&position| &catalog.entries[position]);
+    let selected: HashMap<_, _> = entries().map(|entry| (entry.test.name.as_str(), entry)).collect();
     let mut neighbours = BTreeMap::<&str, Vec<&str>>::new();
-    for test in tests() {
-        for earlier in test.list("DEPENDS").filter(|name| selected.contains(name)) {
+    for entry @ Listed { test, .. } in entries() {
+        let is_needed =
+            |name: &&str| selected.get(name).is_some_and(|earlier| !entry.is_tier_beside(earlier));
+        for earlier in test.list("DEPENDS").filter(is_needed) {
             neighbours.entry(&test.name).or_default().push(earlier);
             neighbours.entry(earlier).or_default().push(&test.name);
         }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    categories::CategoryFiles,
+    categories::{self, CategoryFiles},
     gates,
     plan::{Action, Plan, PlannedEntry},
     quote::slashed,
@@ -41,6 +41,7 @@ pub fn plan(
         check_targets(test, declarations)?;
     }
     entries = entries.into_iter().flat_map(|entry| shards(test, entry)).collect();
+    categories::order(&mut entries);
     entries.into_iter().try_for_each(|entry| plan.add_entry(entry, &test.call))
 }
 

@@ -88,6 +88,24 @@ impl<'a> CategoryFiles<'a> {
     }
 }
 
+/// Makes the categories of one executable run in the file's order. Their cases may share files, and
+/// a race would decide which of them runs a case that is in several.
+pub fn order(entries: &mut [PlannedEntry]) {
+    let mut earlier = HashMap::<_, Vec<String>>::new();
+    for entry in entries.iter_mut().filter(|entry| entry.flag("category").is_some()) {
+        let flags: Vec<_> =
+            entry.flags.iter().filter(|flag| !flag.starts_with("--category=")).cloned().collect();
+        let names =
+            earlier.entry((entry.identity.variant.clone(), entry.command.clone(), flags)).or_default();
+        if !names.is_empty() {
+            let declared = entry.properties.get("DEPENDS");
+            let all: Vec<_> = declared.into_iter().chain(&*names).map(String::as_str).collect();
+            entry.properties.insert("DEPENDS".into(), all.join(";"));
+        }
+        names.push(entry.identity.name.clone());
+    }
+}
+
 /// `hth lint` finds a tree's files by these too.
 fn file_flags(file: &CategoryFile) -> [String; 2] {
     [format!("--categories={}", slashed(&file.path)), format!("--dialect={}", file.dialect)]

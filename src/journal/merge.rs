@@ -1,5 +1,7 @@
 //! Joins the shards of each entry, and proves that they hold each case once.
 
+use std::collections::HashSet;
+
 use super::census::{self, Member};
 use crate::model::{EntryError, EntryResult, RunResults, Verdict};
 
@@ -58,7 +60,12 @@ fn shard_faults(parts: &[EntryResult]) -> Vec<String> {
         // Each shard of the run has the entry's own shards again, so their numbers prove nothing.
         Some(Member { shard: of_run.or(part.shard)?, marks: marks.unwrap_or_default(), source: None })
     };
-    let members: Vec<_> = parts.iter().filter_map(member).collect();
+    let mut members: Vec<_> = parts.iter().filter_map(member).collect();
+    // An entry that is excluded or blocked takes no case, however many shards of a run start it.
+    if parts.iter().all(|part| part.portion.is_none()) {
+        let mut seen = HashSet::new();
+        members.retain(|member| seen.insert((member.shard.index, member.shard.total)));
+    }
     let is_of_run = parts.iter().any(|part| part.portion.is_some_and(|portion| portion.of_run.is_some()));
     let mut faults = match is_of_run {
         true => census::foreigners(members.into_iter().filter(|member| !member.marks.is_empty()).collect()).1,

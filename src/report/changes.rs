@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{rows::Row, text::one_line};
-use crate::model::{EntryResult, RunResults, Verdict};
+use crate::model::{EntryResult, Identity, RunResults, Verdict};
 
 /// A case is slower when it passes both limits: below the second, the clock's noise decides.
 const SLOWER_FACTOR: f64 = 1.5;
@@ -66,7 +66,17 @@ pub(super) struct Change<'a> {
     now: Option<Outcome>,
 }
 
-impl Change<'_> {
+impl<'a> Change<'a> {
+    fn to(&Found { identity, name, outcome }: &Found<'a>, before: Option<Outcome>) -> Option<Self> {
+        Some(Self {
+            change: Kind::of(before, outcome)?,
+            entry: &identity.name,
+            name,
+            before,
+            now: Some(outcome),
+        })
+    }
+
     pub fn description(&self) -> String {
         let word = |outcome: Option<Outcome>| match outcome {
             Some(outcome) if self.change == Kind::Slower => format!("{:.2} s", outcome.seconds),
@@ -94,10 +104,9 @@ impl<'a> Changes<'a> {
                 pairs.entry(&parts[0].identity.name).or_default()[side] = parts;
             }
         }
-        let mut changes = Vec::new();
-        for (entry, [before, now]) in pairs {
-            compare(entry, before, now, &mut changes);
-        }
+        let mut comparison = Comparison::default();
+        pairs.into_values().for_each(|[before, now]| comparison.add(before, now));
+        let mut changes = comparison.finish();
         changes.sort_by(|a, b| a.change.cmp(&b.change).then(b.lost_seconds().total_cmp(&a.lost_seconds())));
         Self(changes)
     }
@@ -121,40 +130,69 @@ impl<'a> Changes<'a> {
     }
 }
 
-fn compare<'a>(
-    entry: &'a str,
-    before: &'a [EntryResult],
-    now: &'a [EntryResult],
-    changes: &mut Vec<Change<'a>>,
-) {
-    let rows = |parts: &'a [EntryResult]| parts.iter().flat_map(Row::of_entry);
-    let outcome = |row: &Row| Outcome { verdict: row.verdict, seconds: row.seconds };
-    let mut known = HashMap::default();
-    known.reserve(before.iter().map(|part| part.cases.len()).sum());
-    known.extend(rows(before).map(|row| (row.name, (outcome(&row), false))));
-    let mut met = 0;
-    for row in rows(now) {
-        let before = known.get_mut(row.name).map(|(before, is_met)| {
-            met += usize::from(!std::mem::replace(is_met, true));
-            *before
-        });
-        let (name, now) = (row.name, outcome(&row));
-        changes.extend(Kind::of(before, now).map(|change| Change {
-            change,
-            entry,
-            name,
-            before,
-            now: Some(now),
-        }));
+/// A row of one side.
+struct Found<'a> {
+    identity: &'a Identity,
+    name: &'a str,
+    outcome: Outcome,
+}
+
+impl<'a> Found<'a> {
+    fn place(&self) -> (&'a str, &'a Option<String>, &'a Option<String>, &'a Option<String>) {
+        (self.name, &self.identity.variant, &self.identity.component, &self.identity.engine)
     }
-    if met < known.len() {
-        let gone = rows(before).filter(|row| !row.is_entry_error && !known[row.name].1);
-        changes.extend(gone.map(|row| Change {
+}
+
+#[derive(Default)]
+struct Comparison<'a> {
+    changes: Vec<Change<'a>>,
+    gone: Vec<Found<'a>>,
+    new: Vec<Found<'a>>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Both are the parts of one entry.
+    fn add(&mut self, before: &'a [EntryResult], now: &'a [EntryResult]) {
+        let Some(EntryResult { identity, .. }) = now.first().or(before.first()) else { return };
+        let rows = |parts: &'a [EntryResult]| parts.iter().flat_map(Row::of_entry);
+        let outcome = |row: &Row| Outcome { verdict: row.verdict, seconds: row.seconds };
+        let found = |row: Row<'a>| Found { identity, name: row.name, outcome: outcome(&row) };
+        let mut known = HashMap::default();
+        known.reserve(before.iter().map(|part| part.cases.len()).sum());
+        known.extend(rows(before).map(|row| (row.name, (outcome(&row), false))));
+        let mut met = 0;
+        for row in rows(now) {
+            match known.get_mut(row.name) {
+                Some((before, is_met)) => {
+                    met += usize::from(!std::mem::replace(is_met, true));
+                    self.changes.extend(Change::to(&found(row), Some(*before)));
+                }
+                None => self.new.push(found(row)),
+            }
+        }
+        if met < known.len() {
+            self.gone.extend(rows(before).filter(|row| !row.is_entry_error && !known[row.name].1).map(found));
+        }
+    }
+
+    /// A case that left one entry and came to another has moved, as folding and overlapping tiers make it.
+    fn finish(mut self) -> Vec<Change<'a>> {
+        let mut origins = HashMap::<_, Vec<_>>::default();
+        for (at, found) in self.gone.iter().enumerate().rev() {
+            origins.entry(found.place()).or_default().push(at);
+        }
+        let mut gone: Vec<_> = self.gone.into_iter().map(Some).collect();
+        for found in &self.new {
+            let origin = origins.get_mut(&found.place()).and_then(|places| gone[places.pop()?].take());
+            self.changes.extend(Change::to(found, origin.map(|origin| origin.outcome)));
+        }
+        self.changes.extend(gone.into_iter().flatten().map(|Found { identity, name, outcome }| Change {
             change: Kind::Vanished,
-            entry,
-            name: row.name,
-            before: Some(outcome(&row)),
+            entry: &identity.name,
+            name,
+            before: Some(outcome),
             now: None,
         }));
+        self.changes
     }
 }

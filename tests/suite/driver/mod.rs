@@ -1,5 +1,6 @@
 //! `hth run`, `list`, `targets`, `doctor` and `init`, mostly on trees that do not use our modules.
 
+mod after_ctest;
 mod building;
 mod daily;
 mod doctor;

@@ -63,3 +63,17 @@ fn a_directory_is_compared_with_its_own_previous_run() {
             .says("Vanished since the baseline: 1\n  * b [gemm]");
     }
 }
+
+#[test]
+fn a_case_that_moves_to_another_entry_is_the_same_case() {
+    let (before, now) = (Results::new(), Results::new());
+    let on = |variant: &str| Identity { variant: Some(variant.into()), ..named(variant) };
+    before.entry(named("quick"), [case("a", Passed, 0.0), case("b", Failed, 0.0), case("c", Passed, 0.0)]);
+    now.entry(named("full"), [case("a", Passed, 0.0), case("b", Failed, 0.0), case("c", Skipped, 0.0)]);
+    before.entry(on("old"), [case("d", Passed, 0.0)]);
+    now.entry(on("new"), [case("d", Passed, 0.0)]);
+    compare(before.path(), now.path(), "text")
+        .omits("Newly failing")
+        .says("Newly skipped since the baseline: 1\n  * c [full]")
+        .says("Vanished since the baseline: 1\n  * d [old]");
+}

@@ -221,3 +221,72 @@ fn timings_balance_the_shards_of_an_entry_and_failed_still_finds_its_cases() {
     }
     run(hth_run(&project.build).arg("--failed")).exits(0).says("Passed: 14\n");
 }
+
+#[test]
+fn an_entry_that_does_not_run_spoils_no_shard() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree(
+        "tree",
+        "add_test(off @CASES@)\nset_tests_properties(off PROPERTIES DISABLED ON)\nadd_test(on true)",
+    );
+    run(hth_run(&tree).args(["-R", "off"])).exits(3).omits("CTest itself failed");
+    let declared = format!(
+        "set(GPU_TARGETS gfx942)\nhip_test_add(t COMMAND \"{}\" SHARDS 2 ARCHS gfx94)\nhip_test_add(u COMMAND true)",
+        *CASES
+    );
+    let project = Project::new("NONE", &declared);
+    project.configure(&[]).exits(0);
+    for (tree, total) in [(&tree, "Total Tests: 2\n"), (&project.build, "Total Tests: 1\n")] {
+        let shards = ["1/2", "2/2"].map(|shard| {
+            let results = scratch.path(shard);
+            run(hth_run(tree)
+                .args(["--shard", shard, "--results"])
+                .arg(&results)
+                .env("AMDGPU_FAMILIES", "gfx1100"));
+            results
+        });
+        merged(&Vec::from_iter(&shards)).exits(0).says(total);
+    }
+}
+
+#[test]
+fn a_shard_does_not_make_an_entry_unchanged() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree("tree", "add_test(t @CASES@)");
+    run(hth_run(&tree).args(["--shard", "1/2"])).exits(0).says("Passed: 10");
+    run(hth_run(&tree).args(["--changed", "--cases"])).exits(0).says("Passed: 20");
+}
+
+#[test]
+fn ctests_own_repeats_are_rounds_and_not_further_shards() {
+    let declared =
+        format!("hip_test_add(t COMMAND \"{}\" SHARDS 2 ENGINE E)\nhip_test_add(u COMMAND true)", *CASES);
+    let project = Project::new("NONE", &declared);
+    project.configure(&[]).exits(0);
+    let mut ctest = project.ctest_command();
+    run(ctest.args(["--repeat", "until-fail:2"])).exits(0).says("Total Tests: 21");
+    merged(&[&project.build]).exits(0).says("Total Tests: 21");
+    run(ctest.envs([("DEVICE", "/no/such/file"), ("SKIPS", "1")]))
+        .exits(8)
+        .says("no case passed on the engine E");
+}
+
+#[test]
+fn the_tiers_of_an_executable_take_their_cases_in_the_order_of_the_file() {
+    let declared =
+        format!("hip_test_add(t COMMAND \"{}\" CATEGORIES tiers.yaml)\nhip_test_add(u COMMAND true)", *CASES);
+    let project = Project::new("NONE", &declared);
+    project.write(
+        "tiers.yaml",
+        "test_categories:\n  quick:\n    test_patterns: ['*1*']\n  full:\n    test_patterns: ['*']\n",
+    );
+    project.configure(&[]).exits(0);
+    // CTest would start the slowest entry first.
+    fs::create_dir_all(project.build.join("Testing/Temporary")).unwrap();
+    fs::write(project.build.join("Testing/Temporary/CTestCostData.txt"), "t_full_suite 1 99\n---\n").unwrap();
+    let ran = project.ctest(&["-j4"]);
+    ran.exits(0).says("11 to quick [t_full_suite]").says("Passed: 21");
+    assert!(
+        ran.stdout.find(": t_quick_suite ...").unwrap() < ran.stdout.find("Start 2: t_full_suite").unwrap()
+    );
+}
