@@ -27,7 +27,7 @@ use crate::model::Status;
 /// The test layer for HIP/ROCm projects
 #[derive(Parser)]
 #[command(name = "hth", version)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
 }

@@ -2,6 +2,7 @@
 //! which links once.
 
 mod abuse;
+mod docs;
 mod driver;
 mod generator;
 mod layout;
