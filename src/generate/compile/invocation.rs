@@ -91,6 +91,8 @@ fn respell_for_nvcc(arguments: &mut Vec<String>) {
     if let Some(at) = arguments.windows(2).position(|pair| pair == ["-x", "c++"]) {
         arguments.drain(at..at + 2);
     }
+    // The linker would list nvcc's temporary files, and so the link would never be up to date.
+    arguments.retain(|word| !word.starts_with("-Wl,--dependency-file"));
     for word in arguments {
         if let Some(year) = word.strip_prefix("-std=gnu++") {
             *word = format!("-std=c++{year}");

@@ -97,4 +97,5 @@ fn conda_the_nvidia_platform_compiles_with_nvcc_for_its_architecture() {
     let options = ["-DCUDA_ARCH=90", "-DROCM_PATH=/usr", "-DCMAKE_BUILD_TYPE=MinSizeRel", &nvcc];
     project.write("a.hip", source).configure(&options).exits(0).says("for sm_90");
     project.build("check").exits(0).says("Passed: 1");
+    project.build("check").exits(0).omits("Linking");
 }
