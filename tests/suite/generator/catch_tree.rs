@@ -22,7 +22,7 @@ fn lives_a_day(cmake: &str, generator: &'static str) {
     assert_eq!(both.stdout.matches("Detailed Test Summary:").count(), 1);
     let block = both.stdout.split("========================================").nth(1).unwrap();
     insta::allow_duplicates! {
-        insta::assert_snapshot!(block, @"
+        insta::assert_snapshot!(block.trim(), @"
         Detailed Test Summary:
           Test Suites: 2
           Total Tests: 2
