@@ -72,9 +72,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
 
-    print(
-        f"bare executable, 100,000 cases: {measure([args.exe], args.runs, CASES_PER_ENTRY)[0]:.2f} s\n"
-    )
+    bare, _ = measure([args.exe], args.runs, CASES_PER_ENTRY)
+    print(f"bare executable, 100,000 cases: {bare:.2f} s\n")
     print(
         "| cases | results | " + " | ".join(FORMATS) + " |\n" + "| --- " * (len(FORMATS) + 2) + "|"
     )

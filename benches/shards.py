@@ -3,9 +3,9 @@
 
     shards.py LOAD_GTEST_EXE [--hth PATH] [--shards 256] [--sample 8]
 
-The tree has a million cases in 1,000 executables of very different sizes. Their timings are drawn at
-random: 0.1 s a case on average, and 0.2 s to start a process. The sampled shards really run, with
-cases that take no time; a shard's load is the sum of the timings of what it ran.
+The tree has a million cases in 1,000 executables of very different sizes. Their timings are drawn
+at random: 0.1 s a case on average, and 0.2 s to start a process. The sampled shards really run,
+with cases that take no time; a shard's load is the sum of the timings of what it ran.
 """
 
 import argparse
@@ -37,7 +37,8 @@ def draw_timings() -> Timings:
 
 def write_tree(tree: Path, exe: Path, timings: Timings) -> None:
     tests = (
-        f'add_test({name} "{exe}")\nset_tests_properties({name} PROPERTIES ENVIRONMENT LOAD_CASES={len(cases)})\n'
+        f'add_test({name} "{exe}")\n'
+        f"set_tests_properties({name} PROPERTIES ENVIRONMENT LOAD_CASES={len(cases)})\n"
         for name, cases in timings.items()
     )
     (tree / "CTestTestfile.cmake").write_text("".join(tests))
@@ -68,9 +69,7 @@ def main() -> None:
     timings = draw_timings()
     work = sum(sum(cases.values()) for cases in timings.values())
     print(f"ideal load: {work / args.shards:.0f} s\n")
-    print(
-        "| timings | own cost | processes | loads | longest / ideal |\n| --- | --- | --- | --- | --- |"
-    )
+    print("| timings | own cost | processes | loads | longest / ideal |\n" + "| --- " * 5 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch)
         write_tree(tree, args.exe.resolve(), timings)
@@ -102,7 +101,8 @@ def main() -> None:
                 loads.append(sum(timings[case["entry"]][case["name"]] for case in cases))
             print(
                 f"| {name} | {statistics.median(costs):.1f} s | {statistics.median(starts):.0f} "
-                f"| {min(loads):.0f} to {max(loads):.0f} s | {max(loads) * args.shards / work:.2f} |"
+                f"| {min(loads):.0f} to {max(loads):.0f} s "
+                f"| {max(loads) * args.shards / work:.2f} |"
             )
 
 
