@@ -60,3 +60,11 @@ fn removes_nothing_that_is_not_a_run() {
     (0..3).for_each(|_| assert_eq!(exec(results.path(), &[]).status, 0));
     assert!(files.iter().all(|file| file.exists()));
 }
+
+#[test]
+fn a_run_of_plain_ctest_ends_with_its_summary() {
+    let project = crate::support::Project::new("NONE", "hip_test_add(t COMMAND true)");
+    project.configure(&[]).exits(0);
+    (0..3).for_each(|_| assert_eq!(run(project.ctest_command().env("HTH_KEEP_RUNS", "2")).status, 0));
+    assert_eq!(count(&project.build.join("hth/results")), 2);
+}
