@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// An entry of unknown size goes to at least this many shards. Each of them must list it.
-const LEAST_SPREAD: usize = 8;
+const LEAST_SPREAD: usize = 32;
 
 /// Entries that are dealt alike.
 #[derive(Default)]
