@@ -26,6 +26,12 @@ RUN_VARIABLE = "HTH_RUN"
 SKIPPED, UNPROVEN = 77, 3
 # An entry with any other property, such as a fixture, needs CTest to start it.
 PLAIN_PROPERTIES = {"LABELS", "WORKING_DIRECTORY", "SKIP_RETURN_CODE"}
+# CTest's reasons for not starting a test.
+UNSTARTED = re.compile(
+    r"^(Failed test dependencies|Unable to find required file|Failed to change working"
+    r"|Insufficient resources).*",
+    re.MULTILINE,
+)
 # Those of llvm-test-suite's modules that measure a file without running it.
 STATIC_MODULES = {"codesize", "compiletime", "hash", "stats"}
 
@@ -42,13 +48,16 @@ class Tree:
 class Entry:
     command: list[str]
     directory: str
-    through_ctest: bool
+    # Starts it instead, where only CTest can.
+    through_ctest: "list[str] | None" = None
 
 
 def configure(config: Any, lit_config: Any, tree: Tree) -> None:
     """Makes the entries the tests of this suite, or adds them to llvm-test-suite's."""
     labels = tuple(filter(None, lit_config.params.get("hth_labels", "").split(",")))
-    config.test_format = Entries(tree, labels, lit_config.params.get("hth_config", ""), config.test_format)
+    config.test_format = Entries(
+        tree, labels, lit_config.params.get("hth_config", ""), config.test_format
+    )
     lit_config.parallelism_groups["hth-ctest"] = 1
     config.parallelism_group = parallelism_group
     if not os.environ.get(RUN_VARIABLE):
@@ -79,12 +88,21 @@ def list_entries(tree: Tree, labels: tuple[str, ...], configuration: str) -> dic
     entries = {}
     for test in json.loads(listing)["tests"]:
         properties = {item["name"]: item["value"] for item in test["properties"]}
-        if properties.keys() <= PLAIN_PROPERTIES:
-            entries[test["name"]] = Entry(test["command"], properties["WORKING_DIRECTORY"], False)
-        elif {"hth", *labels} <= set(properties.get("LABELS", [])):
-            only = ["--output-on-failure", "--no-tests=error", "-R", anchored(test["name"])]
-            entries[test["name"]] = Entry([*ctest, *only], tree.root, True)
+        if not {"hth", *labels} <= set(properties.get("LABELS", [])):
+            continue  # a fixture that CTest has added
+        name, command, directory = test["name"], test["command"], properties["WORKING_DIRECTORY"]
+        if properties.get("DISABLED"):
+            entries[name] = Entry(with_flags(command, ["--excluded=disabled in CTest"]), tree.root)
+        elif properties.keys() <= PLAIN_PROPERTIES and os.path.isdir(directory):
+            entries[name] = Entry(command, directory)
+        else:
+            only = ["--output-on-failure", "--no-tests=error", "-R", anchored(name)]
+            entries[name] = Entry(command, tree.root, [*ctest, *only])
     return entries
+
+
+def with_flags(command: list[str], flags: list[str]) -> list[str]:
+    return [*command[:2], *flags, *command[2:]]
 
 
 def anchored(text: str) -> str:
@@ -99,16 +117,22 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
         self.suffix = ".test" if host else ""
         self.is_listed = False
 
-    def getTestsInDirectory(self, suite: Any, path: tuple[str, ...], lit_config: Any, config: Any) -> Iterator[Any]:
+    def getTestsInDirectory(
+        self, suite: Any, path: tuple[str, ...], lit_config: Any, config: Any
+    ) -> Iterator[Any]:
         if self.host and not self.labels:
-            yield from map(self.adopt, self.host.getTestsInDirectory(suite, path, lit_config, config))
+            yield from map(
+                self.adopt, self.host.getTestsInDirectory(suite, path, lit_config, config)
+            )
         elif not self.is_listed:
             # lit asks again for each subdirectory.
             self.is_listed = True
             for name in self.entries():
                 yield self.adopt(lit.Test.Test(suite, (*path, name + self.suffix), config))
 
-    def getTestsForPath(self, suite: Any, path: tuple[str, ...], lit_config: Any, config: Any) -> Iterator[Any]:
+    def getTestsForPath(
+        self, suite: Any, path: tuple[str, ...], lit_config: Any, config: Any
+    ) -> Iterator[Any]:
         if self.host:
             yield from map(self.adopt, self.host.getTestsForPath(suite, path, lit_config, config))
 
@@ -132,12 +156,16 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
     def execute_and_measure(self, test: Any, lit_config: Any, flags: list[str]) -> Any:
         config = test.config
         if config.remote_host:
-            return lit.Test.Result(lit.Test.UNRESOLVED, "hth cannot run on a remote host; install the tests there")
+            return lit.Test.Result(
+                lit.Test.UNRESOLVED, "hth cannot run on a remote host; install the tests there"
+            )
         still = copy.copy(test)
         still.config = copy.copy(config)
         still.config.test_modules = [name for name in config.test_modules if name in STATIC_MODULES]
         measured = self.host.execute(still, lit_config)
-        if not self.labels and (measured.code.name == "NOCHANGE" or "run" not in config.test_modules):
+        if not self.labels and (
+            measured.code.name == "NOCHANGE" or "run" not in config.test_modules
+        ):
             return measured
 
         launcher = [f"--launcher={word}" for word in shlex.split(config.run_under)]
@@ -145,7 +173,9 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
         result = run_entry(test.hth_entry, flags + launcher)
         directory, name = os.path.split(test.getExecPath())
         os.makedirs(os.path.join(directory, "Output"), exist_ok=True)
-        with open(os.path.join(directory, "Output", name + ".out"), "w", encoding="utf-8") as output:
+        with open(
+            os.path.join(directory, "Output", name + ".out"), "w", encoding="utf-8"
+        ) as output:
             output.write(result.output)
         if result.code == lit.Test.PASS:
             result.addMetric("exec_time", lit.Test.toMetricValue(os.times().children_user - before))
@@ -155,10 +185,8 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
 
 
 def run_entry(entry: Entry, flags: list[str]) -> Any:
-    command = entry.command if entry.through_ctest else [*entry.command[:2], *flags, *entry.command[2:]]
-    os.makedirs(entry.directory, exist_ok=True)
     done = subprocess.run(
-        command,
+        entry.through_ctest or with_flags(entry.command, flags),
         cwd=entry.directory,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -168,5 +196,11 @@ def run_entry(entry: Entry, flags: list[str]) -> Any:
     output, status = done.stdout.decode(errors="replace"), done.returncode
     if entry.through_ctest and status == 0 and "The following tests did not run:" in output:
         status = SKIPPED
+    elif entry.through_ctest and status != 0 and (unstarted := UNSTARTED.search(output)):
+        # It has left no results, and the summary must not be green without it.
+        blocked = run_entry(
+            Entry(entry.command, entry.directory), [f"--blocked={unstarted[0].strip()}"]
+        )
+        return lit.Test.Result(blocked.code, output)
     codes = {0: lit.Test.PASS, SKIPPED: lit.Test.UNSUPPORTED, UNPROVEN: lit.Test.UNRESOLVED}
     return lit.Test.Result(codes.get(status, lit.Test.FAIL), output)

@@ -10,6 +10,7 @@ mod outcome_marker;
 mod prefixes;
 mod reference;
 mod skip_marker;
+mod wrapper;
 mod xml;
 mod xml_report;
 
@@ -23,6 +24,7 @@ use std::{
 
 use anyhow::Result;
 
+use self::wrapper::Wrapped;
 pub use self::{detect::framework as detect, skip_marker::SkipMarker};
 use crate::{
     model::{CaseResult, Entry, Evidence, FrameworkKind},
@@ -31,7 +33,8 @@ use crate::{
 
 /// Inherited variables by which a framework would run other cases than we ask for, or report them
 /// elsewhere. GoogleTest and Catch2 also obey Bazel's.
-pub const STEERING_VARIABLES: [&str; 19] = [
+pub const STEERING_VARIABLES: [&str; 20] = [
+    "BAZEL_TEST",
     "GTEST_ALSO_RUN_DISABLED_TESTS",
     "GTEST_BREAK_ON_FAILURE",
     "GTEST_BRIEF",
@@ -55,13 +58,24 @@ pub const STEERING_VARIABLES: [&str; 19] = [
 
 /// The framework that the entry names, or else the one that its executable contains.
 pub fn for_entry(entry: &Entry, executable: &Path) -> Result<Box<dyn Framework>> {
-    let args = entry.command[1..].to_vec();
-    Ok(match named_kind(entry).unwrap_or_else(|| detect(executable)) {
+    let detected = || detect(wrapper::behind_environment(&entry.command).unwrap_or(executable));
+    let (kind, args) = (named_kind(entry).unwrap_or_else(detected), &entry.command[1..]);
+    let split_args = || {
+        let (lead, own) = args.split_at(wrapper::own_arguments(executable, args, kind));
+        (lead.to_vec(), own.to_vec())
+    };
+    Ok(match kind {
         FrameworkKind::Gtest => Box::new(gtest::Gtest::new(entry)),
         FrameworkKind::Catch2 => {
-            Box::new(catch2::Catch2::new(args, entry.expectations.tags.as_deref(), executable))
+            let (lead, own) = split_args();
+            let executable = lead.last().map_or(executable, Path::new);
+            let inner = catch2::Catch2::new(own, entry.expectations.tags.as_deref(), executable);
+            Box::new(Wrapped { lead, inner })
         }
-        FrameworkKind::Doctest => Box::new(doctest::Doctest::new(args)),
+        FrameworkKind::Doctest => {
+            let (lead, own) = split_args();
+            Box::new(Wrapped { lead, inner: doctest::Doctest::new(own) })
+        }
         // pytest and lit list and run in one process, so the shim follows them by itself.
         FrameworkKind::Command | FrameworkKind::Pytest | FrameworkKind::Lit => {
             Box::new(command::PlainCommand::new(entry)?)
@@ -96,6 +110,11 @@ pub trait Framework {
 
     /// Prepares a process that runs the selected cases, or with `None` all of them.
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch>;
+
+    /// Whether the entry asks the framework for a report file, which each process writes anew.
+    fn writes_own_report(&self) -> bool {
+        false
+    }
 
     /// The arguments with which a person runs the selected cases.
     fn args_to_reproduce(&self, selection: Selection) -> Vec<OsString>;

@@ -12,6 +12,9 @@ pub struct Conditions {
     /// Run nothing, and report the entry as left out for this reason
     #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     pub excluded: Option<String>,
+    /// Run nothing, and report the entry as blocked for this reason
+    #[arg(long, value_name = "REASON", hide = true)]
+    pub blocked: Option<String>,
     /// Leave the entry out on a GPU of any other architecture or family; may be repeated
     #[arg(long, value_name = "ARCH")]
     pub only_on: Vec<Arch>,

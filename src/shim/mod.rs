@@ -108,7 +108,7 @@ impl<'a> Shim<'a> {
         if let Some(reason) = self.exclusion {
             return self.recorder.journal.excluded(reason).and(self.recorder.journal.finish());
         }
-        if let Some(reason) = &self.gpus.shortage {
+        if let Some(reason) = self.entry.conditions.blocked.as_ref().or(self.gpus.shortage.as_ref()) {
             self.recorder.case(&CaseResult::because(&self.entry.identity.name, Verdict::Blocked, reason))?;
             return self.recorder.journal.finish();
         }

@@ -42,6 +42,7 @@ pub(super) struct Session<'a> {
     pub recorder: Recorder,
     pub limits: Limits,
     pub starter: Starter<'a>,
+    processes: usize,
 }
 
 pub(super) struct Starter<'a> {
@@ -58,7 +59,7 @@ impl<'a> Session<'a> {
         recorder: Recorder,
     ) -> Result<Self> {
         let starter = Starter { program, supervisor: Supervisor::start()?, witness: RefCell::default() };
-        Ok(Self { entry, framework, recorder, limits: Limits::new(entry.timeout), starter })
+        Ok(Self { entry, framework, recorder, limits: Limits::new(entry.timeout), starter, processes: 0 })
     }
 
     pub fn list(&mut self) -> Result<Vec<ListedCase>> {
@@ -91,6 +92,12 @@ impl<'a> Session<'a> {
         selection: Option<Selection>,
         roster: impl FnOnce(bool) -> Roster,
     ) -> Result<Process> {
+        self.processes += 1;
+        if self.processes == 2 && self.framework.writes_own_report() {
+            let note = "the framework's own report has only the last of several processes; \
+                        `hth summary --format junit` has every case";
+            self.recorder.journal.note(note.into())?;
+        }
         let files = Files { log: self.recorder.journal.next_log()? };
         let launch = self.framework.launch(selection, &files)?;
         let child = self.starter.spawn(&launch.args, &launch.environment, &files.log)?;

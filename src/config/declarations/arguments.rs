@@ -15,6 +15,23 @@ pub enum Takes {
     Many,
 }
 
+/// Those that are often taken for keywords.
+const CTEST_PROPERTIES: &[&str] = &[
+    "ENVIRONMENT_MODIFICATION",
+    "FAIL_REGULAR_EXPRESSION",
+    "FIXTURES_CLEANUP",
+    "FIXTURES_REQUIRED",
+    "FIXTURES_SETUP",
+    "PASS_REGULAR_EXPRESSION",
+    "REQUIRED_FILES",
+    "RESOURCE_GROUPS",
+    "RESOURCE_LOCK",
+    "RUN_SERIAL",
+    "SKIP_REGULAR_EXPRESSION",
+    "SKIP_RETURN_CODE",
+    "WILL_FAIL",
+];
+
 pub struct Arguments<'a> {
     call: &'a Call,
     values: HashMap<&'static str, Vec<String>>,
@@ -49,6 +66,10 @@ impl<'a> Arguments<'a> {
                         "unknown keyword {word}; did you mean {meant}? As a value, put it right after {keyword}"
                     );
                 }
+                ensure!(
+                    !CTEST_PROPERTIES.contains(&word.as_str()) || ["PROPERTIES", previous].contains(&keyword),
+                    "unknown keyword {word}; CTest's properties go after PROPERTIES. As a value, put it right after {keyword}"
+                );
                 values.entry(keyword).or_default().push(word.clone());
                 open = open.filter(|_| takes == Takes::Many);
             } else {

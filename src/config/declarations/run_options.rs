@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::{
     Arguments,
@@ -39,14 +39,6 @@ impl RunOptions {
     ];
 
     pub fn parse(arguments: &Arguments) -> Result<Self> {
-        let labels = arguments.list("LABELS");
-        for label in &labels {
-            let is_balanced = label.matches('[').count() == label.matches(']').count();
-            ensure!(
-                is_balanced && !label.ends_with('\\'),
-                "CTest would join the label {label} to the next; drop its lone bracket or last backslash"
-            );
-        }
         let files = |keyword| {
             let files = arguments.paths(keyword);
             match files.iter().find(|file| !file.is_file()) {
@@ -58,7 +50,7 @@ impl RunOptions {
             tags: arguments.text("TAGS"),
             disabled_lists: files("DISABLED_TESTS")?,
             known_failures: files("KNOWN_FAILURES")?,
-            labels,
+            labels: arguments.list("LABELS"),
             gpus: arguments.number("GPUS", GpuNeed::FORMS)?,
             environment: arguments.environment()?,
             timeout: arguments.text("TIMEOUT").map(|text| seconds("TIMEOUT", &text)).transpose()?,

@@ -27,6 +27,8 @@ use crate::{
 pub(super) struct Gtest {
     args: Vec<OsString>,
     has_own_filter: bool,
+    has_own_shard: bool,
+    has_own_report: bool,
     prefixes: Option<Prefixes>,
 }
 
@@ -34,10 +36,15 @@ impl Gtest {
     pub fn new(entry: &Entry) -> Self {
         let args = entry.command[1..].to_vec();
         let flags = args.iter().map(|arg| arg.to_string_lossy().to_ascii_uppercase());
-        let mut settings = flags.chain(entry.environment.iter().map(|(name, _)| name.clone()));
-        let has_own_filter =
-            settings.any(|setting| setting.contains("GTEST_FILTER") || setting.contains("GTEST_FLAGFILE"));
-        Self { args, has_own_filter, prefixes: None }
+        let settings: Vec<_> = flags.chain(entry.environment.iter().map(|(name, _)| name.clone())).collect();
+        let sets = |name| settings.iter().any(|setting| setting.contains(name));
+        Self {
+            args,
+            has_own_filter: sets("GTEST_FILTER") || sets("GTEST_FLAGFILE"),
+            has_own_shard: sets("GTEST_TOTAL_SHARDS"),
+            has_own_report: sets("GTEST_OUTPUT"),
+            prefixes: None,
+        }
     }
 
     fn listing(&self, more: &[OsString], files: &Files, run: &mut RunToEnd) -> Result<Option<Listing>> {
@@ -74,6 +81,9 @@ impl Framework for Gtest {
 
     /// GoogleTest opens the XML file once the console's listing is whole.
     fn listing_is_ready(&self) -> fn(&Files) -> Option<bool> {
+        if self.has_own_shard {
+            return |_| Some(false); // the console lists the other shards too
+        }
         |files| files.report().exists().then(|| matches!(listing::from_console(&files.log), Ok(Some(_))))
     }
 
@@ -93,10 +103,17 @@ impl Framework for Gtest {
             Box::new(follower)
         };
         if let Some(selection) = selection {
+            // The listing was the shard already, and a shard of it would leave cases out.
+            environment
+                .extend(["GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"].map(|name| Setting::Remove(name.into())));
             fs::write(files.selection(), filter::flag(selection, self.prefixes.as_ref()))?;
             args.push(option_with_path("--gtest_flagfile=", &files.selection()));
         }
         Ok(Launch { args, environment, follower, runs_namesakes: true })
+    }
+
+    fn writes_own_report(&self) -> bool {
+        self.has_own_report
     }
 
     fn args_to_reproduce(&self, selection: Selection) -> Vec<OsString> {

@@ -92,6 +92,13 @@ impl Plan {
         if let Some(first) = self.entry_owners.insert(entry.identity.name.clone(), call.clone()) {
             bail!("there is already an entry named {}, from {first}; rename one", entry.identity.name);
         }
+        for label in &entry.labels {
+            let is_balanced = label.matches('[').count() == label.matches(']').count();
+            ensure!(
+                is_balanced && !label.ends_with('\\'),
+                "CTest would join the label {label} to the next; drop its lone bracket or last backslash"
+            );
+        }
         entry.labels.insert(EVERY_ENTRY.into());
         self.entries.push(entry);
         Ok(())

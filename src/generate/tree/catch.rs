@@ -1,6 +1,6 @@
 //! `hip_test_catch_tree`: `<category>/<subdirectory>/*.cc`, one Catch2 executable for each file.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Result, ensure};
 use askama::Template;
@@ -8,8 +8,9 @@ use askama::Template;
 use super::{Layout, Program, program, watched};
 use crate::{
     config::declarations::{Declarations, Tree},
-    generate::Plan,
+    generate::{Plan, quote::slashed},
     model::safe_label,
+    rocm::glob_under,
 };
 
 /// Directories beside the categories that hold no tests.
@@ -24,13 +25,14 @@ struct CatchHeader {
 pub(super) fn layout(tree: &Tree, declarations: &Declarations, plan: &mut Plan) -> Result<Layout> {
     let root = &tree.root;
     let mut found = watched(root, "*/*/*.cc", plan);
-    found.retain(|source| !SUPPORT.iter().any(|support| source.starts_with(root.join(support))));
+    found.retain(|source| !is_support(source, root));
     let mut programs = program::in_tree(tree, declarations, found)?;
     ensure!(
         !programs.is_empty(),
         "{} has no tests; put each source at <category>/<subdirectory>/<name>.cc, or list it in hip_test_executable",
         root.display()
     );
+    plan.notes.extend(misplaced(tree, declarations));
     choose(&mut programs, tree, "CATCH_TEST_CATEGORIES", 0)?;
     choose(&mut programs, tree, "CATCH_TEST_SUBDIRS", 1)?;
     programs.sort_by(|a, b| a.directories.cmp(&b.directories));
@@ -53,6 +55,25 @@ pub(super) fn layout(tree: &Tree, declarations: &Declarations, plan: &mut Plan) 
     layout.shared_sources.retain(|source| !source.ends_with("standalone_main.cc"));
     add_catch2(tree, &mut layout, plan)?;
     Ok(layout)
+}
+
+fn is_support(source: &Path, root: &Path) -> bool {
+    SUPPORT.iter().any(|support| source.starts_with(root.join(support)))
+}
+
+/// A note on the sources that just miss the layout, whose cases would silently never run.
+fn misplaced(tree: &Tree, declarations: &Declarations) -> Option<String> {
+    let declared: BTreeSet<_> = declarations.executable_parts.iter().flat_map(|part| &part.sources).collect();
+    let patterns = ["*/*.cc", "*/*/*/*.cc", "*/*/*.cpp"].into_iter().filter(|_| !tree.is_explicit);
+    let sources: Vec<_> = patterns
+        .flat_map(|pattern| glob_under(&tree.root, pattern))
+        .filter(|source| !is_support(source, &tree.root) && !declared.contains(source))
+        .collect();
+    Some(format!(
+        "only <category>/<subdirectory>/<name>.cc is built, which leaves out {} ({} in all)",
+        slashed(sources.first()?),
+        sources.len()
+    ))
 }
 
 /// Keeps the programs whose directory at `level` a list option names; an empty list keeps all.

@@ -1,6 +1,9 @@
 //! `hip_test_simple_tree`: `*.hip` programs, checked against a reference output.
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, ensure};
 
@@ -17,15 +20,35 @@ pub(super) fn layout(tree: &Tree, declarations: &Declarations, plan: &mut Plan) 
     let root = &tree.root;
     let found = program::in_tree(tree, declarations, watched(root, "*.hip", plan))?;
     ensure!(!found.is_empty(), "{} has no tests; put each program there as <name>.hip", root.display());
-    let present: HashSet<PathBuf> = ["*.options", "*.reference_output"]
-        .into_iter()
-        .flat_map(|pattern| watched(root, pattern, plan))
-        .collect();
-    let beside = |name: &str, extension: &str| present.get(&root.join(format!("{name}.{extension}")));
+    let homes = found.iter().filter_map(|program| program.first_source().parent());
+    let mut present = BTreeSet::<PathBuf>::new();
+    for directory in BTreeSet::from_iter(homes.chain([root.as_path()])) {
+        present.extend(
+            ["*.options", "*.reference_output"].map(|pattern| watched(directory, pattern, plan)).concat(),
+        );
+    }
 
-    let mut programs = Vec::new();
+    let (mut programs, mut unused) = (Vec::new(), present.clone());
     for program in found {
-        let builds = match beside(&program.stem, "options") {
+        // A program's name ends at the first dot of its source's, and its files may have either.
+        let (source, named) = (program.first_source(), Path::new(&program.stem));
+        let whole_stem = source
+            .file_stem()
+            .map(Path::new)
+            .filter(|stem| stem.to_string_lossy().starts_with(&format!("{}.", program.stem)));
+        let stems = [
+            source.with_file_name(whole_stem.unwrap_or(named)),
+            source.with_file_name(named),
+            root.join(named),
+        ];
+        let mut beside = |ending: &str| {
+            let file = stems
+                .iter()
+                .find_map(|stem| present.get(Path::new(&format!("{}{ending}", stem.display()))))?;
+            unused.remove(file);
+            Some(file)
+        };
+        let builds = match beside(".options") {
             Some(file) => {
                 plan.inputs.insert(slashed(file));
                 let sets = read_option_sets(file)?.into_iter().enumerate();
@@ -34,12 +57,18 @@ pub(super) fn layout(tree: &Tree, declarations: &Declarations, plan: &mut Plan) 
             None => vec![program.clone()],
         };
         for mut build in builds {
-            let reference =
-                [&build.stem, &program.stem].into_iter().find_map(|name| beside(name, "reference_output"));
+            let number = &build.stem[program.stem.len()..];
+            let reference = beside(&format!("{number}.reference_output")).or(beside(".reference_output"));
             build.flags.push("--framework=command".into());
             build.flags.extend(reference.map(|file| format!("--reference-output={}", slashed(file))));
             programs.push(build);
         }
+    }
+    // llvm-test-suite keeps the files of its other tests there too.
+    if !tree.is_explicit && declarations.llvm_test_suite.is_none() {
+        plan.notes.extend(
+            unused.iter().map(|file| format!("{} belongs to no program, and is ignored", slashed(file))),
+        );
     }
     Ok(Layout { kind: "simple", programs, ..Layout::default() })
 }

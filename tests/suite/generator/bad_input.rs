@@ -16,6 +16,12 @@ fn in_hip_test_add() {
     for (declaration, message) in [
         ("hip_test_add(t COLOUR red)", "unknown keyword COLOUR; the keywords are COMMAND, ARGS"),
         ("hip_test_add(t COMMAND true LABELS a TIMOUT 5)", "unknown keyword TIMOUT; did you mean TIMEOUT?"),
+        (
+            "hip_test_add(t COMMAND true FAIL_REGULAR_EXPRESSION bad)",
+            "CTest's properties go after PROPERTIES",
+        ),
+        ("hip_test_add(t COMMAND true SCOPE \"x[\")", "CTest would join the label x[ to the next"),
+        ("hip_test_add(t COMMAND true LABELS \"x]\")", "CTest would join the label x] to the next"),
         ("hip_test_add(t)", "there is no target named t; define it with add_executable"),
         ("hip_test_add(own)", "the target own is not an executable"),
         ("hip_test_add()", "the first argument must be a name"),

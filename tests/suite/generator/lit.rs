@@ -46,3 +46,31 @@ fn the_check_targets_can_use_it() {
     assert_ne!(build("bad").says("Failed: 1").status, 0);
     assert_ne!(build("idle").says("Skipped: 1").status, 0);
 }
+
+const UNSTARTED: &str = r#"
+hip_test_add(passes COMMAND true)
+hip_test_add(off COMMAND false PROPERTIES DISABLED TRUE)
+hip_test_add(homeless COMMAND true WORKING_DIRECTORY absent)
+hip_test_add(needs_file COMMAND true PROPERTIES REQUIRED_FILES absent.txt)
+hip_test_add(needs_fixture COMMAND true PROPERTIES FIXTURES_REQUIRED broken)
+add_test(NAME set_up COMMAND false)
+set_tests_properties(set_up PROPERTIES FIXTURES_SETUP broken)
+"#;
+
+#[test]
+fn entries_that_cannot_start_are_in_the_summary() {
+    for cmake in ["cmake-oldest", "cmake-newest"] {
+        let project = Project::new("NONE", UNSTARTED).using(cmake, "Ninja");
+        project.configure(&[]).exits(0);
+        let lit = |filter: &str| {
+            run(Command::new(tool("python/bin/lit"))
+                .args(["--filter", filter])
+                .arg(project.build.join("hth/lit")))
+        };
+        assert_ne!(lit(".").says("Failed test dependencies: set_up").status, 0);
+        let expected =
+            ["homeless: blocked", "needs_file: blocked", "needs_fixture: blocked", "passes: passed"];
+        assert_eq!(verdicts(&project.build), expected);
+        lit("passes|off").exits(0).says("UNSUPPORTED: p :: off");
+    }
+}

@@ -56,3 +56,28 @@ fn a_source_that_stops_building_is_red_and_hides_nothing() {
         project.ctest(&[]).exits(0).says("Passed: 3");
     }
 }
+
+#[test]
+fn no_reference_is_ignored_in_silence() {
+    let project =
+        Project::new("CXX", &format!("{TREE}\nhip_test_executable(deep SOURCES simple/below/deep.hip)"));
+    for stem in ["dotted.v2", "below/deep"] {
+        project.write(&format!("simple/{stem}.hip"), "int main() {}");
+        project.write(&format!("simple/{stem}.reference_output"), "never printed\nexit 0\n");
+    }
+    project.write("simple/misspelt.reference_output", "exit 0\n");
+    project.configure(&[]).exits(0).says("misspelt.reference_output belongs to no program").omits("v2.ref");
+    project.build("check").exits(1);
+    assert_eq!(verdicts(&project.build), ["deep-host: failed", "dotted-host: failed"]);
+}
+
+#[test]
+fn a_catch_source_outside_the_layout_is_named() {
+    let project = Project::new("CXX", "hip_test_variant(host HOST)\nhip_test_catch_tree(catch)");
+    for source in
+        ["unit/a/fits.cc", "hipTestMain/main.cc", "unit/shallow.cc", "unit/a/b/deep.cc", "unit/a/c.cpp"]
+    {
+        project.write(&format!("catch/{source}"), "");
+    }
+    project.configure(&[]).exits(0).says("unit/shallow.cc (3 in all)");
+}

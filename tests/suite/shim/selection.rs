@@ -1,6 +1,6 @@
 use crate::support::{
-    conformance::{Bench, FRAMEWORKS},
-    run,
+    conformance::{Bench, FRAMEWORKS, build, executable},
+    run, tool,
 };
 
 const CASES: [&str; 5] = ["A.One=true", "B.One=false", "A.Two=true", "A.Slow=false", "C.One=true"];
@@ -61,4 +61,53 @@ fn each_case_is_in_one_shard() {
             ["A.One: passed", "A.Slow: failed", "A.Two: passed", "B.One: failed", "C.One: passed"]
         );
     }
+}
+
+#[test]
+fn an_executable_behind_a_wrapper_gets_the_same_verdicts() {
+    for framework in FRAMEWORKS {
+        let (bench, named) = (Bench::new(), format!("--framework={framework}"));
+        bench.write("wrap.sh", "exec \"$EXE\" \"$@\"");
+        let executable = executable(framework);
+        let path = executable.to_str().unwrap();
+        for (flags, command) in [
+            (&[][..], &["cmake", "-E", "env", "A=1", path][..]),
+            (&[], &["env", "A=1", path]),
+            (&[&*named], &["timeout", "-s", "KILL", "60", path]),
+            (&[&*named], &["sh", "wrap.sh"]),
+        ] {
+            let mut exec = bench.exec(flags);
+            exec.env("CONFORMANCE_SCENARIO", "scripted").env("CONFORMANCE_SCRIPT", CASES[..3].join("\n"));
+            run(exec.env("EXE", path).args(command)).exits(1).omits("Crashed/Error");
+            assert_eq!(bench.verdicts(), ["A.One: passed", "A.Two: passed", "B.One: failed"], "{command:?}");
+        }
+    }
+}
+
+#[test]
+fn a_shard_declared_in_googletests_variables_is_not_sharded_again() {
+    let (bench, mut all) = (Bench::new(), Vec::new());
+    for index in ["--env=GTEST_SHARD_INDEX=0", "--env=GTEST_SHARD_INDEX=1"] {
+        run(&mut bench.script("gtest", &CASES, &["--env=GTEST_TOTAL_SHARDS=2", index, "--filter=*"]));
+        all.extend(bench.verdicts());
+    }
+    all.sort();
+    assert_eq!(all, ["A.One: passed", "A.Slow: failed", "A.Two: passed", "B.One: failed", "C.One: passed"]);
+}
+
+#[test]
+fn a_googletest_report_that_misses_cases_is_pointed_out() {
+    let (bench, note) = (Bench::new(), "only the last of several processes");
+    run(bench.script("gtest", &CASES, &[]).arg("--gtest_output=xml")).exits(1).says(note);
+    run(bench.script("gtest", &CASES[..1], &[]).arg("--gtest_output=xml")).exits(0).omits(note);
+}
+
+#[test]
+fn conda_catch2s_warning_about_bazel_is_no_skip_marker() {
+    let bench = Bench::new();
+    let executable = build(Some(&tool("frameworks"))).join("conformance_catch2");
+    let mut exec = bench.exec(&[]);
+    exec.env("CONFORMANCE_SCENARIO", "scripted").env("CONFORMANCE_SCRIPT", CASES[0]);
+    run(exec.env("BAZEL_TEST", "1").arg(executable)).exits(0);
+    assert_eq!(bench.verdicts(), ["A.One: passed"]);
 }
