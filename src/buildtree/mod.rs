@@ -16,4 +16,4 @@ pub use open_log::{failures_in_open_log, tests_in_open_log};
 pub use output::{Ending, Line, Outcome};
 pub use process::{CANNOT_START, merged_output, start};
 pub use test::{Test, settings};
-pub use tree::{Target, Tree};
+pub use tree::{TEST_FILE, Target, Tree};

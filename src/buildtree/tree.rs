@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub(super) const TEST_FILE: &str = "CTestTestfile.cmake";
+pub const TEST_FILE: &str = "CTestTestfile.cmake";
 const CACHE_FILE: &str = "CMakeCache.txt";
 
 /// Deep enough for `<prefix>/bin/<project>` and for the projects of a superbuild.

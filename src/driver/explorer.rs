@@ -13,7 +13,7 @@ use super::{
     plan::{Changes, Planner},
 };
 use crate::{
-    buildtree::{AddedTest, DerivedTree, Tree},
+    buildtree::{AddedTest, DerivedTree, TEST_FILE, Tree},
     config::Profile,
     journal::{self, Manifest},
     model::{CaseResult, Verdict, cmake_quoted},
@@ -27,7 +27,7 @@ pub(super) const SEPARATOR: char = '/';
 pub fn split_entries(tree: &Path, entries: &Path, output: &Path) -> Result<()> {
     let (tree, profile, root) = (Tree::open(tree, None)?, Profile::load(None)?, tempfile::tempdir()?);
     let include = format!("include({})\n", cmake_quoted(&entries.to_string_lossy()));
-    fs::write(root.path().join("CTestTestfile.cmake"), include)?;
+    fs::write(root.path().join(TEST_FILE), include)?;
     let catalog = Catalog::of_roots(&tree, &profile, vec![root.path().into()])?;
     let inputs =
         catalog.entries.iter().flat_map(Listed::mentions).map(Path::new).filter(|path| path.is_file());

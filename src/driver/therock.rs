@@ -14,6 +14,7 @@ use super::{
     options::RunOptions,
 };
 use crate::{
+    buildtree::TEST_FILE,
     model::{Arch, Shard},
     rocm::topology,
 };
@@ -98,7 +99,7 @@ fn directory(bin: &Path, component: &str) -> Result<PathBuf> {
     let wanted = mapped.map_or(component, |(_, directory)| directory);
     let listing =
         fs::read_dir(bin).with_context(|| format!("cannot read THEROCK_BIN_DIR, {}", bin.display()))?;
-    let trees = listing.flatten().filter(|found| found.path().join("CTestTestfile.cmake").is_file());
+    let trees = listing.flatten().filter(|found| found.path().join(TEST_FILE).is_file());
     let mut names: Vec<_> = trees.map(|tree| tree.file_name().display().to_string()).collect();
     names.sort();
     let found =

@@ -1,14 +1,13 @@
 use std::{
     fs,
-    io::ErrorKind,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
-use super::RunDir;
+use super::{RunDir, files::read_json};
 use crate::model::{Entry, Libraries, Pick, RunShard, short_digest};
 
 /// What the starter of a run wants of it. Plain `ctest` writes none.
@@ -98,14 +97,6 @@ impl Manifest {
 /// A file for each entry, so that no shim reads the cases of all the others.
 fn picks_file(run: &RunDir, entry: &str) -> PathBuf {
     run.path().join(format!("picks-{}.json", short_digest(entry)))
-}
-
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let parsed = match fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        bytes => bytes.and_then(|bytes| Ok(Some(serde_json::from_slice(&bytes)?))),
-    };
-    parsed.with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

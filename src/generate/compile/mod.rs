@@ -18,7 +18,8 @@ use std::{
 use anyhow::{Context, Result};
 pub use invocation::Invocation;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+
+use crate::model::short_digest;
 
 /// The savings that the generator found worth trying. None changes what a program does.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -86,16 +87,12 @@ fn without_device_passes(invocation: &Invocation) -> Result<Option<Output>> {
     }
     // Without a device pass the driver gives each object the same ID, and they would not link.
     let id =
-        format!("-cuid={}", fingerprint(&[&invocation.product().unwrap_or(Path::new("")).to_string_lossy()]));
+        format!("-cuid={}", short_digest(&*invocation.product().unwrap_or(Path::new("")).to_string_lossy()));
     let output = invocation.run(&["--cuda-host-only".into(), "-Xclang".into(), id])?;
     let object = invocation.product().and_then(|object| fs::read(object).ok());
     let is_whole =
         object.is_some_and(|bytes| memchr::memmem::find(&bytes, b"__hipRegisterFatBinary").is_none());
     Ok((output.status.success() && is_whole).then_some(output))
-}
-
-fn fingerprint(words: &[&str]) -> String {
-    Sha256::digest(words.join("\0")).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn show(output: &Output) -> io::Result<&Output> {

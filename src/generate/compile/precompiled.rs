@@ -11,7 +11,8 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Invocation, depfile, fingerprint};
+use super::{Invocation, depfile};
+use crate::model::short_digest;
 
 /// Clang leaves out of a precompiled header which device variables the host uses.
 const USES_DEVICE_VARIABLES: &[&str] = &["ToSymbol", "FromSymbol", "GetSymbol", "__managed__"];
@@ -39,7 +40,8 @@ struct Stamp {
 
 pub fn prepare(invocation: &Invocation, includes: &[String], directory: &Path) -> Result<Option<Ready>> {
     let text: String = includes.iter().map(|name| format!("#include {name}\n")).collect();
-    let key = fingerprint(&[&[invocation.compiler(), &text], &invocation.shared_flags()[..]].concat());
+    let key =
+        short_digest([&[invocation.compiler(), &text], &invocation.shared_flags()[..]].concat().join("\0"));
     let header = directory.join(format!("{key}.h")).to_string_lossy().into_owned();
     // -Wp would split the path.
     if header.contains(',') {

@@ -13,7 +13,7 @@ use super::{
     mirror::{Mirror, Piece},
 };
 use crate::{
-    buildtree::{DerivedTree, Test, Tree, settings},
+    buildtree::{DerivedTree, TEST_FILE, Test, Tree, settings},
     generate::{
         ctest_files::SummaryHook,
         gpus::{self, GpuRequests},
@@ -90,7 +90,7 @@ pub fn stage(directory: &Path, config: &str) -> Result<()> {
     let slots = gpus::slots(needs.iter().map(|&(_, need)| need));
     let requests = GpuRequests { shim: hook.shim, results: hook.results, slots, needs };
     for (name, text) in [
-        ("CTestTestfile.cmake", TestFile { tests }.render()? + &requests.render()?),
+        (TEST_FILE, TestFile { tests }.render()? + &requests.render()?),
         ("CTestCustom.cmake", hook.render()?),
         (INSTALLED_ROOT, Root { shim: SHIM }.render()?),
     ] {
