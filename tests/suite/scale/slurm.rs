@@ -3,12 +3,10 @@
 use std::{
     io::{BufRead, BufReader, Read},
     process::{Child, Stdio},
-    thread,
-    time::{Duration, Instant},
 };
 
 use super::*;
-use crate::support::HTH;
+use crate::support::{HTH, conformance::eventually};
 
 struct Cluster {
     keeper: Child,
@@ -50,7 +48,7 @@ impl Cluster {
     fn start_gated(&self, options: &[&str]) -> Child {
         self.scratch.write("gate", "");
         let child = self.hth_run(options).stdout(Stdio::piped()).spawn().unwrap();
-        wait_until(|| self.scratch.path("gate.reached").exists());
+        eventually("a task reaches the gate", || self.scratch.path("gate.reached").exists());
         child
     }
 
@@ -67,14 +65,6 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         let _ = self.keeper.wait(); // This closes its standard input.
-    }
-}
-
-fn wait_until(is_so: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting");
-        thread::sleep(Duration::from_millis(50));
     }
 }
 
@@ -126,7 +116,7 @@ fn cancelled_tasks_are_not_green_and_resuming_runs_only_what_is_missing() {
     let timings =
         format!("--timings={}", cluster.scratch.write("timings.json", &timings.to_string()).display());
     let submitter = cluster.start_gated(&["--slurm=3", "-j1", &timings, "--sbatch=--exclusive"]);
-    wait_until(|| cluster.queued().len() == 1);
+    eventually("one task is left", || cluster.queued().len() == 1);
     run(cluster.command("scancel").args(cluster.queued())).exits(0);
     ending(submitter)
         .says("shard 1/3 is incomplete: its task is CANCELLED")

@@ -9,14 +9,12 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
-    thread,
-    time::Duration,
 };
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Ran, run, summary};
+use crate::support::{Ran, conformance::eventually, run, summary};
 
 const RUNTIME: &str = "amdhip64_7.dll";
 
@@ -32,16 +30,6 @@ fn hth_exe() -> PathBuf {
 /// Wine's drive Z is the host's root.
 fn windows_path(path: &Path) -> String {
     format!("Z:{}", path.display()).replace('/', "\\")
-}
-
-fn wait_until(what: &str, is_so: impl Fn() -> bool) {
-    let came = (0..3000).any(|_| {
-        is_so() || {
-            thread::sleep(Duration::from_millis(10));
-            false
-        }
-    });
-    assert!(came, "gave up waiting until {what}");
 }
 
 /// A scratch directory on a machine whose driver has left build 600 of the runtime in System32.

@@ -1,6 +1,6 @@
 use std::{fs, process::Stdio, thread, time::Duration};
 
-use super::{Machine, wait_until};
+use super::{Machine, eventually};
 use crate::support::verdicts;
 
 fn with_faults() -> Machine {
@@ -11,7 +11,7 @@ fn with_faults() -> Machine {
 
 fn wait_until_still(machine: &Machine) {
     let beats = || fs::metadata(machine.at("beats")).unwrap().len();
-    wait_until("the beats stop", || {
+    eventually("the beats stop", || {
         let before = beats();
         thread::sleep(Duration::from_millis(500));
         beats() == before
@@ -41,7 +41,7 @@ fn the_tree_ends_when_the_shim_is_killed() {
     let machine = with_faults();
     let mut shim = machine.exec_command(&["--", "bin/faults.exe", "grandchild", "beats"]);
     let mut shim = shim.stdout(Stdio::null()).spawn().unwrap();
-    wait_until("the grandchild runs", || machine.at("beats").exists());
+    eventually("the grandchild runs", || machine.at("beats").exists());
     shim.kill().and_then(|()| shim.wait()).unwrap();
     wait_until_still(&machine);
 }

@@ -3,7 +3,7 @@ use std::{
     process::Stdio,
 };
 
-use super::{Machine, RUNTIME, built, hth_exe, wait_until};
+use super::{Machine, RUNTIME, built, eventually, hth_exe};
 use crate::support::run;
 
 const TEST: &str = "build/bin/expects_runtime.exe";
@@ -82,7 +82,7 @@ fn a_loaded_dll_is_replaced_under_many_shims_at_once() {
     let machine = machine();
     machine.exec(&["--rocm-path=rocm", "--", TEST, "700"]).exits(0);
     let mut holder = machine.wine(TEST).args(["700", "holding"]).stdout(Stdio::null()).spawn().unwrap();
-    wait_until("the DLL is loaded", || machine.at("holding").exists());
+    eventually("the DLL is loaded", || machine.at("holding").exists());
 
     machine.install_rocm("rocm", 701);
     machine.write("rocm/bin/hiprtc0700.dll", vec![7; 20 << 20]);
