@@ -11,8 +11,8 @@ from harness import seconds
 
 DLLS = ("amd_comgr0700", "amdhip64_7", "hiprtc0700", "hiprtc-builtins0700", "rocm_kpack")
 OTHER_FILES = 200
-REPEATS = 500
-ROUNDS = 21
+REPEATS = 100
+ROUNDS = 11
 
 
 def extra_seconds(base: list[str], command: list[str], directory: Path) -> float:
