@@ -89,7 +89,7 @@ pub struct Entry {
     #[arg(long, value_name = "F")]
     pub framework: Option<FrameworkKind>,
     /// Seconds that one case may take; 0 is no limit
-    #[arg(long, value_name = "S", default_value = "1500", value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value = "1500", value_parser = parse_seconds)]
     pub timeout: Duration,
     /// The most processes to run at once
     #[arg(long, short, value_name = "N", default_value = "1")]
@@ -142,7 +142,7 @@ impl Entry {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or("write a number of seconds, such as 60 or 0.5")
 }

@@ -19,7 +19,7 @@ mod verdict;
 
 pub use arch::Arch;
 pub use conditions::{Budget, Conditions, Dialect, Outcome, OutcomeMarker};
-pub use entry::{Entry, FrameworkKind, Identity, Isolation};
+pub use entry::{Entry, FrameworkKind, Identity, Isolation, parse_seconds};
 pub use expectations::Expectations;
 pub use filter::Filter;
 pub use gpu_need::GpuNeed;

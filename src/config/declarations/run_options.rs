@@ -2,14 +2,14 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::{
     Arguments,
     Takes::{self, Many, One},
     choice_name,
 };
-use crate::model::{GpuNeed, Isolation};
+use crate::model::{GpuNeed, Isolation, parse_seconds};
 
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
@@ -79,6 +79,5 @@ impl RunOptions {
 }
 
 pub fn seconds(setting: &str, text: &str) -> Result<Duration> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.with_context(|| format!("{setting} is {text}; write a number of seconds, such as 60 or 0.5"))
+    parse_seconds(text).map_err(|cure| anyhow!("{setting} is {text}; {cure}"))
 }
