@@ -75,9 +75,7 @@ def compare(
         theirs = [(case, "passed") for case, _ in ours]
         if report:
             cases = ElementTree.parse(junit).iter("testcase")
-            theirs = sorted(
-                (case.attrib["name"], CTEST_VERDICTS[case.attrib["status"]]) for case in cases
-            )
+            theirs = sorted((case.attrib["name"], CTEST_VERDICTS[case.attrib["status"]]) for case in cases)
     ctest, hth = min(times["ctest"]), min(times["hth"])
     agreement = "equal" if ours == theirs else f"DIFFER: {sorted(set(ours) ^ set(theirs))[:6]}"
     timing = f"ctest {ctest:.3f} s, hth {hth:.3f} s, {ctest / hth:.2f}x"

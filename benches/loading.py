@@ -18,8 +18,7 @@ ROUNDS = 11
 def extra_seconds(base: list[str], command: list[str], directory: Path) -> float:
     """The median difference, with the two run in turn."""
     return statistics.median(
-        seconds(command, directory=directory) - seconds(base, directory=directory)
-        for _ in range(ROUNDS)
+        seconds(command, directory=directory) - seconds(base, directory=directory) for _ in range(ROUNDS)
     )
 
 

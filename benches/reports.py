@@ -15,8 +15,9 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+import harness
 
 FORMATS = ["text", "json", "junit", "markdown", "annotations", "html"]
 CASES_PER_ENTRY = 100_000
@@ -31,41 +32,29 @@ EVIDENCE = {
 
 def measure(command: list[str], runs: int, cases: int = 0) -> tuple[float, float]:
     """Seconds, and megabytes."""
-    times, peak = [], 0
+    measured = []
     for _ in range(runs):
-        with tempfile.TemporaryFile() as output:
-            started = time.perf_counter()
-            child = subprocess.Popen(
-                command, stdout=output, env={**os.environ, "LOAD_CASES": str(cases)}
-            )
-            _, status, usage = os.wait4(child.pid, 0)
-            times.append(time.perf_counter() - started)
-        if os.waitstatus_to_exitcode(status) not in (0, 1, 3):
+        run = harness.measure(command, harness.load_environment({"CASES": cases}))
+        if run is None or run.status not in (0, 1, 3):
             raise SystemExit(f"{command} failed")
-        peak = max(peak, usage.ru_maxrss)
-    return statistics.median(times), peak / 1024
+        measured.append(run)
+    return statistics.median(run.seconds for run in measured), max(run.megabytes for run in measured)
 
 
 def with_verdict(source: Path, verdict: str) -> Path:
-    copy = Path(
-        shutil.copytree(source, source.with_name(verdict), ignore=shutil.ignore_patterns("*.log"))
-    )
+    copy = Path(shutil.copytree(source, source.with_name(verdict), ignore=shutil.ignore_patterns("*.log")))
     every, evidence = EVIDENCE[verdict]
     ending = f',"evidence":{json.dumps(evidence)}}}}}\n'
     for journal in copy.rglob("*.jsonl"):
         with (source / journal.relative_to(copy)).open() as lines, journal.open("w") as out:
             for number, line in enumerate(lines):
                 changes = line.startswith('{"case"') and number % every == 0
-                out.write(
-                    line[:-3].replace('"passed"', f'"{verdict}"') + ending if changes else line
-                )
+                out.write(line[:-3].replace('"passed"', f'"{verdict}"') + ending if changes else line)
     return copy
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("exe", type=Path)
     parser.add_argument("--hth", default="hth")
     parser.add_argument("--cases", type=int, nargs="+", default=[100_000, 1_000_000])
@@ -74,9 +63,7 @@ def main() -> None:
 
     bare, _ = measure([args.exe], args.runs, CASES_PER_ENTRY)
     print(f"bare executable, 100,000 cases: {bare:.2f} s\n")
-    print(
-        "| cases | results | " + " | ".join(FORMATS) + " |\n" + "| --- " * (len(FORMATS) + 2) + "|"
-    )
+    harness.print_heading("cases", "results", *FORMATS)
     for cases in args.cases:
         with tempfile.TemporaryDirectory() as scratch:
             passed = Path(scratch) / "passed"
@@ -100,7 +87,7 @@ def main() -> None:
                 summary = [args.hth, "summary", *map(str, words), "--format"]
                 figures = (measure([*summary, layout], args.runs) for layout in FORMATS)
                 cells = (f"{seconds:.2f} s, {megabytes:.0f} MB" for seconds, megabytes in figures)
-                print(f"| {cases:,} | {name} | " + " | ".join(cells) + " |", flush=True)
+                harness.print_row(f"{cases:,}", name, *cells)
 
 
 if __name__ == "__main__":

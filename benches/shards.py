@@ -44,8 +44,7 @@ def write_tree(tree: Path, exe: Path, timings: Timings) -> None:
     (tree / "CTestTestfile.cmake").write_text("".join(tests))
     report = {
         "entries": [
-            {"name": name, "seconds": START_UP_S + sum(cases.values())}
-            for name, cases in timings.items()
+            {"name": name, "seconds": START_UP_S + sum(cases.values())} for name, cases in timings.items()
         ],
         "cases": [
             {"entry": name, "name": case, "seconds": seconds}
@@ -57,9 +56,7 @@ def write_tree(tree: Path, exe: Path, timings: Timings) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("exe", type=Path)
     parser.add_argument("--hth", default="hth")
     parser.add_argument("--shards", type=int, default=256)
@@ -88,11 +85,7 @@ def main() -> None:
                 started = time.perf_counter()
                 subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
                 costs.append(time.perf_counter() - started)
-                run = (
-                    tree
-                    / "hth/results/runs"
-                    / (tree / "hth/results/runs.txt").read_text().split()[-1]
-                )
+                run = tree / "hth/results/runs" / (tree / "hth/results/runs.txt").read_text().split()[-1]
                 starts.append(len(list(run.glob("*@*.log"))))
                 summary = subprocess.run(
                     [args.hth, "summary", scratch, "--format=json"], stdout=subprocess.PIPE

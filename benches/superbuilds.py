@@ -14,8 +14,7 @@ import harness
 
 MODULES = Path(__file__).resolve().parents[1] / "cmake"
 TIERS = "test_categories:\n" + "".join(
-    f"  {tier}: {{test_patterns: ['*']}}\n"
-    for tier in ("quick", "standard", "comprehensive", "full")
+    f"  {tier}: {{test_patterns: ['*']}}\n" for tier in ("quick", "standard", "comprehensive", "full")
 )
 PLACED = "hip_test_add(t{n} COMMAND true COMPONENT c{part} SCOPE unit GROUPS smoke g{part}"
 DECLARATIONS = {
@@ -64,8 +63,7 @@ def configure(hth: str, directory: Path, runs: int) -> None:
         commands = [empty, *(command(kind, count) for kind in DECLARATIONS)]
         base, *times = least_seconds(commands, directory, runs if count == 2000 else 1)
         added = ", ".join(
-            f"{kind} +{seconds - base:.2f} s"
-            for kind, seconds in zip(DECLARATIONS, times, strict=True)
+            f"{kind} +{seconds - base:.2f} s" for kind, seconds in zip(DECLARATIONS, times, strict=True)
         )
         print(f"configure {count}: {added}", flush=True)
 
@@ -122,18 +120,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hth", type=os.path.abspath)
     parser.add_argument("part", choices=["configure", "runners", "categories"])
-    parser.add_argument(
-        "--load", type=os.path.abspath, help="the GoogleTest workload, for categories"
-    )
+    parser.add_argument("--load", type=os.path.abspath, help="the GoogleTest workload, for categories")
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.part == "categories":
             categories(options.hth, Path(scratch), options.runs, options.load)
         else:
-            (configure if options.part == "configure" else runners)(
-                options.hth, Path(scratch), options.runs
-            )
+            (configure if options.part == "configure" else runners)(options.hth, Path(scratch), options.runs)
 
 
 if __name__ == "__main__":

@@ -258,9 +258,7 @@ def main() -> None:
         for framework in args.only:
             with tempfile.TemporaryDirectory() as scratch:
                 work = Path(scratch)
-                subprocess.run(
-                    [args.hth, "modules", work / "modules"], check=True, stdout=subprocess.DEVNULL
-                )
+                subprocess.run([args.hth, "modules", work / "modules"], check=True, stdout=subprocess.DEVNULL)
                 if framework in COMPILED:
                     doors = compiled_doors(framework, cases, work, args.hth, cache)
                 elif cases <= MOST_SLOW_CASES:

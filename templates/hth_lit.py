@@ -55,9 +55,7 @@ class Entry:
 def configure(config: Any, lit_config: Any, tree: Tree) -> None:
     """Makes the entries the tests of this suite, or adds them to llvm-test-suite's."""
     labels = tuple(filter(None, lit_config.params.get("hth_labels", "").split(",")))
-    config.test_format = Entries(
-        tree, labels, lit_config.params.get("hth_config", ""), config.test_format
-    )
+    config.test_format = Entries(tree, labels, lit_config.params.get("hth_config", ""), config.test_format)
     lit_config.parallelism_groups["hth-ctest"] = 1
     config.parallelism_group = parallelism_group
     if not os.environ.get(RUN_VARIABLE):
@@ -121,9 +119,7 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
         self, suite: Any, path: tuple[str, ...], lit_config: Any, config: Any
     ) -> Iterator[Any]:
         if self.host and not self.labels:
-            yield from map(
-                self.adopt, self.host.getTestsInDirectory(suite, path, lit_config, config)
-            )
+            yield from map(self.adopt, self.host.getTestsInDirectory(suite, path, lit_config, config))
         elif not self.is_listed:
             # lit asks again for each subdirectory.
             self.is_listed = True
@@ -163,9 +159,7 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
         still.config = copy.copy(config)
         still.config.test_modules = [name for name in config.test_modules if name in STATIC_MODULES]
         measured = self.host.execute(still, lit_config)
-        if not self.labels and (
-            measured.code.name == "NOCHANGE" or "run" not in config.test_modules
-        ):
+        if not self.labels and (measured.code.name == "NOCHANGE" or "run" not in config.test_modules):
             return measured
 
         launcher = [f"--launcher={word}" for word in shlex.split(config.run_under)]
@@ -173,9 +167,7 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
         result = run_entry(test.hth_entry, flags + launcher)
         directory, name = os.path.split(test.getExecPath())
         os.makedirs(os.path.join(directory, "Output"), exist_ok=True)
-        with open(
-            os.path.join(directory, "Output", name + ".out"), "w", encoding="utf-8"
-        ) as output:
+        with open(os.path.join(directory, "Output", name + ".out"), "w", encoding="utf-8") as output:
             output.write(result.output)
         if result.code == lit.Test.PASS:
             result.addMetric("exec_time", lit.Test.toMetricValue(os.times().children_user - before))
@@ -198,9 +190,7 @@ def run_entry(entry: Entry, flags: list[str]) -> Any:
         status = SKIPPED
     elif entry.through_ctest and status != 0 and (unstarted := UNSTARTED.search(output)):
         # It has left no results, and the summary must not be green without it.
-        blocked = run_entry(
-            Entry(entry.command, entry.directory), [f"--blocked={unstarted[0].strip()}"]
-        )
+        blocked = run_entry(Entry(entry.command, entry.directory), [f"--blocked={unstarted[0].strip()}"])
         return lit.Test.Result(blocked.code, output)
     codes = {0: lit.Test.PASS, SKIPPED: lit.Test.UNSUPPORTED, UNPROVEN: lit.Test.UNRESOLVED}
     return lit.Test.Result(codes.get(status, lit.Test.FAIL), output)

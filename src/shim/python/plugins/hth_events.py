@@ -25,9 +25,7 @@ def send(events: str, event: str, **fields: object) -> None:
     os.write(descriptor(events), line.encode(errors="replace"))
 
 
-def result(
-    name: str, verdict: str, seconds: float, evidence: dict[str, object]
-) -> dict[str, object]:
+def result(name: str, verdict: str, seconds: float, evidence: dict[str, object]) -> dict[str, object]:
     return {"name": name, "verdict": verdict, "seconds": seconds, "evidence": evidence or None}
 
 

@@ -69,14 +69,10 @@ class Reporter:
         self.collects = True
         # A test that starts pytest itself is one case, whatever that pytest finds.
         self.hidden = {
-            name: os.environ.pop(name)
-            for name in (EVENTS_VARIABLE, "PYTEST_PLUGINS")
-            if name in os.environ
+            name: os.environ.pop(name) for name in (EVENTS_VARIABLE, "PYTEST_PLUGINS") if name in os.environ
         }
         plugins = [
-            name
-            for name in self.hidden.get("PYTEST_PLUGINS", "").split(",")
-            if name not in ("", __name__)
+            name for name in self.hidden.get("PYTEST_PLUGINS", "").split(",") if name not in ("", __name__)
         ]
         if plugins:
             os.environ["PYTEST_PLUGINS"] = ",".join(plugins)
@@ -134,9 +130,7 @@ class Reporter:
         # Subtests report before the case that holds them.
         outcomes = [report for report in self.reports if report.when == "call" or report.skipped]
         if failures:
-            captured = "".join(
-                f"\n--- {title}\n{text}" for title, text in self.reports[-1].sections
-            )
+            captured = "".join(f"\n--- {title}\n{text}" for title, text in self.reports[-1].sections)
             output = (failures[0].longreprtext + captured)[-MOST_TEXT:]
             self.end(nodeid, "failed", seconds, output=output, **evidence(failures[0]))
         elif outcomes and outcomes[-1].passed:

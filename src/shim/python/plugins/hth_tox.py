@@ -27,6 +27,4 @@ def tox_before_run_commands(tox_env: ToxEnv) -> None:
         ("PYTEST_PLUGINS", "hth_pytest", ","),
     ]:
         variables[name] = separator.join(filter(None, [variables.get(name), ours]))
-    variables["HTH_CASE_SUFFIX"] = (
-        f" ({tox_env.name})" if len(list(states[-1].envs.iter())) > 1 else ""
-    )
+    variables["HTH_CASE_SUFFIX"] = f" ({tox_env.name})" if len(list(states[-1].envs.iter())) > 1 else ""
