@@ -1,5 +1,6 @@
 """What the benchmarks share: the workloads' names, timing a command, and Markdown tables."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -78,6 +79,15 @@ class Measured:
         return f"{self.seconds:.3f} s, {self.megabytes:.0f} MB"
 
 
+def end_group(group: int) -> None:
+    """Waits for a terminated command's processes, which would slow the next measurement."""
+    with contextlib.suppress(ProcessLookupError):
+        for _ in range(20):
+            os.killpg(group, 0)
+            time.sleep(0.1)
+        os.killpg(group, signal.SIGKILL)
+
+
 def measure(
     command: Command,
     environment: Mapping[str, str] | None = None,
@@ -102,6 +112,7 @@ def measure(
                 os.killpg(child.pid, signal.SIGTERM)
         seconds = time.perf_counter() - started
         if seconds >= limit:
+            end_group(child.pid)
             return None
         output.seek(max(0, output.seek(0, os.SEEK_END) - 4000))
         tail = output.read().decode(errors="replace")

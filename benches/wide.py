@@ -256,7 +256,7 @@ def main() -> None:
     harness.print_heading("framework", "cases", "door", "hth", "otherwise", "takes", "lead")
     for cases in sorted(args.cases):
         for framework in args.only:
-            with tempfile.TemporaryDirectory() as scratch:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 work = Path(scratch)
                 subprocess.run([args.hth, "modules", work / "modules"], check=True, stdout=subprocess.DEVNULL)
                 if framework in COMPILED:
