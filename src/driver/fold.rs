@@ -57,16 +57,18 @@ impl Batch<'_> {
     }
 }
 
-/// Takes the entries that can share processes out of `positions`.
+/// Takes the entries that can share processes out of `positions`. `least_members` says how small
+/// an entry's batch may be, or `None` to leave it alone.
 pub fn fold<'a>(
     catalog: &'a Catalog,
     recogniser: &Recogniser,
     positions: &mut Vec<usize>,
-    is_isolated: impl Fn(&Listed) -> bool,
+    least_members: impl Fn(&Listed) -> Option<usize>,
 ) -> Vec<Batch<'a>> {
     let awaited = awaited_entries(catalog);
     let mut groups = IndexMap::<_, Vec<_>>::new();
-    for &position in positions.iter().filter(|&&position| !is_isolated(&catalog.entries[position])) {
+    for &position in positions.iter().filter(|&&position| least_members(&catalog.entries[position]).is_some())
+    {
         let entry = &catalog.entries[position];
         if let Shape::OneCase(invocation, case) = recogniser.shape(entry)
             && let Some(properties) = foldable_properties(entry)
@@ -83,8 +85,10 @@ pub fn fold<'a>(
         members.retain(|(position, case)| {
             cases.insert(case.clone()) & names.insert(&catalog.entries[*position].test.name)
         });
-        let [(first, _), _, ..] = members[..] else { continue };
-        let first = &catalog.entries[first];
+        let first = &catalog.entries[members[0].0];
+        if Some(members.len()) < least_members(first) {
+            continue;
+        }
         let stem = std::path::Path::new(invocation.executable).file_stem().unwrap_or_default().display();
         let count = namesakes.entry(stem.to_string()).and_modify(|count| *count += 1).or_insert(1);
         let name = if *count == 1 { format!("{stem}{SUFFIX}") } else { format!("{stem} {count}{SUFFIX}") };

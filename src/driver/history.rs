@@ -19,7 +19,7 @@ use super::{
     plan::Job,
 };
 use crate::{
-    journal::{self, RunDir},
+    journal::{self, Manifest, RunDir},
     model::{EntryResult, RunResults, Verdict},
     os::{self, Setting},
 };
@@ -135,20 +135,24 @@ impl Failures {
         for run in RunDir::all(results)?.iter().rev().filter(|run| run.path() != current.path()) {
             let Ok(found) = journal::read_run(run) else { continue };
             if found.entries.iter().any(|entry| entry.identity.name != super::OWN_ENTRY) {
-                found.entries.iter().for_each(|entry| failures.add(entry));
+                found.entries.iter().try_for_each(|entry| failures.add(entry, run))?;
                 break;
             }
         }
         Ok(failures)
     }
 
-    fn add(&mut self, entry: &EntryResult) {
+    fn add(&mut self, entry: &EntryResult, run: &RunDir) -> Result<()> {
         let is_bad = |verdict: Verdict| verdict.is_red() || verdict.is_unproven();
         let bad: Vec<_> =
             entry.cases.iter().filter(|case| is_bad(case.verdict)).map(|case| case.name.clone()).collect();
         let name = entry.identity.name.clone();
         if entry.identity.name.ends_with(fold::SUFFIX) {
             self.cases.extend(bad);
+            if !entry.errors.is_empty() {
+                let picks = Manifest::read_picks(run, &name)?.into_iter().flatten();
+                self.cases.extend(picks.map(|pick| pick.reported_as.unwrap_or(pick.name)));
+            }
         } else if !entry.errors.is_empty() || bad == [name.as_str()] {
             self.entries.insert(name, None);
         } else if !bad.is_empty() {
@@ -158,6 +162,7 @@ impl Failures {
                 .iter_mut()
                 .for_each(|cases| cases.extend_from_slice(&bad));
         }
+        Ok(())
     }
 
     pub fn includes(&self, entry: &Listed) -> bool {

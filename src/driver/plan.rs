@@ -44,6 +44,8 @@ pub struct Job {
 pub struct Changes<'a> {
     /// Run whole framework executables through the shim.
     pub opens_suites: bool,
+    /// Let the cases of one-case entries share processes.
+    pub folds: bool,
     pub engine: Option<&'a str>,
     pub launcher: &'a [String],
     pub arguments: &'a [String],
@@ -100,7 +102,7 @@ impl<'a> Planner<'a> {
             picks,
             is_batch: false,
         };
-        let Changes { opens_suites, engine, launcher, arguments } = self.changes;
+        let Changes { opens_suites, engine, launcher, arguments, .. } = self.changes;
         let mut properties = vec![("WORKING_DIRECTORY".to_owned(), json!(entry.test.directory()))];
         let wants_cases =
             opens_suites || cases.is_some() || engine.is_some() || job.identity.engine.is_some();
@@ -121,14 +123,27 @@ impl<'a> Planner<'a> {
         Job { added: Some(AddedTest { name: entry.test.name.clone(), command, properties }), ..job }
     }
 
-    /// Takes the entries that fold out of `positions`. `processes` is shared out by size.
+    /// Whether the entry, or the selection, names an engine on which a case must pass.
+    pub fn is_pinned(&self, entry: &Listed) -> bool {
+        entry.identity.engine.is_some() || self.changes.engine.is_some()
+    }
+
+    /// Takes the entries that fold out of `positions`. `processes` is shared out by size. Pinned
+    /// entries always do: CTest takes "no device" for a pass, and an engine needs only one to pass.
     pub fn batches(
         &self,
         positions: &mut Vec<usize>,
         processes: usize,
         is_isolated: impl Fn(&Listed) -> bool,
     ) -> Vec<Job> {
-        let batches = fold::fold(self.catalog, &self.recogniser, positions, is_isolated);
+        let least_members = |entry: &Listed| match self.is_pinned(entry) {
+            true => Some(1),
+            false => (self.changes.folds && !is_isolated(entry)).then_some(2),
+        };
+        if !self.changes.folds && positions.iter().all(|&at| !self.is_pinned(&self.catalog.entries[at])) {
+            return Vec::new();
+        }
+        let batches = fold::fold(self.catalog, &self.recogniser, positions, least_members);
         let total: usize = batches.iter().map(|batch| batch.members.len()).sum();
         let share = |batch: &Batch| {
             (processes.saturating_mul(batch.members.len()).saturating_add(total / 2) / total)
@@ -143,15 +158,18 @@ impl<'a> Planner<'a> {
     fn batch(&self, batch: &Batch, processes: usize) -> Job {
         let timeout =
             batch.first.test.number("TIMEOUT").or(self.catalog.tree.default_timeout()).unwrap_or(0.0);
-        let flags =
-            ["--folded".into(), format!("--timeout={}", timeout.max(0.0)), format!("--jobs={processes}")];
+        let mut flags =
+            vec!["--folded".into(), format!("--timeout={}", timeout.max(0.0)), format!("--jobs={processes}")];
+        flags.extend((!self.changes.folds).then(|| "--isolation=case".into()));
+        let mut identity = batch.identity.clone();
+        identity.engine = identity.engine.or(self.changes.engine.map(str::to_owned));
         let mut properties = batch.properties();
         properties.extend([
             ("TIMEOUT".into(), json!(0)),
             ("SKIP_RETURN_CODE".into(), json!(Status::Skipped as u8)),
         ]);
         properties.extend((processes > 1).then(|| ("PROCESSORS".into(), json!(processes))));
-        let command = self.shim_command(&batch.identity, &batch.invocation, &flags);
+        let command = self.shim_command(&identity, &batch.invocation, &flags);
         let pick = |(position, case): &(usize, String)| Pick {
             name: case.clone(),
             reported_as: Some(&self.catalog.entries[*position].test.name)
@@ -159,7 +177,7 @@ impl<'a> Planner<'a> {
                 .cloned(),
         };
         Job {
-            identity: batch.identity.clone(),
+            identity,
             positions: batch.members.iter().map(|&(position, _)| position).collect(),
             added: Some(AddedTest { name: batch.identity.name.clone(), command, properties }),
             uses_shim: true,

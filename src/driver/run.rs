@@ -65,7 +65,11 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
     selection.place.check_components(&catalog)?;
 
     let changes = Changes {
-        opens_suites: manner.cases || spread.shard.is_some() || selection.filter.is_some(),
+        opens_suites: manner.cases
+            || spread.shard.is_some()
+            || selection.filter.is_some()
+            || selection.tier.is_some(),
+        folds: manner.fold,
         engine: selection.engine.as_deref(),
         launcher: manner.launcher(),
         arguments: &manner.arguments,

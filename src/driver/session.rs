@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::{
     build::Broken,
-    catalog::Catalog,
+    catalog::{Catalog, Listed},
     conclusion::{self, Conclusion, record_error, record_fault},
     console::Console,
     history::History,
@@ -102,6 +102,13 @@ impl<'a> Session<'a> {
         let stages: Vec<_> = stages(catalog, wanted, self.options.manner.keep_going);
         let stages: Vec<_> = stages.iter().map(|stage| self.jobs(stage)).collect();
         self.note_inherited_filter(&stages);
+        let foreign = stages.iter().flatten().filter(|job| !job.uses_shim).map(|job| &job.positions[0]);
+        let is_unseen = |entry| self.planner.is_pinned(entry) && self.planner.hides_cases(entry);
+        console.note_entries(
+            "CTest alone judges these, so they may pass though no case passed on their engine",
+            catalog,
+            foreign.filter(|&&position| is_unseen(&catalog.entries[position])),
+        );
         self.manifest.expected = stages.iter().flatten().map(|job| job.identity.name.clone()).collect();
         self.manifest.write(run)?;
         // The file system's own clock, which need not be this machine's.
@@ -152,13 +159,8 @@ impl<'a> Session<'a> {
     fn jobs(&self, stage: &[Wanted]) -> Vec<Job> {
         let cases: HashMap<_, _> = stage.iter().copied().collect();
         let mut positions = stage.iter().map(|&(position, _)| position).collect();
-        let mut jobs = Vec::new();
-        if self.options.manner.fold {
-            let processes = self.scheduler.processes;
-            jobs = self
-                .planner
-                .batches(&mut positions, processes, |entry| self.history.isolated.contains(&entry.test.name));
-        }
+        let is_isolated = |entry: &Listed| self.history.isolated.contains(&entry.test.name);
+        let mut jobs = self.planner.batches(&mut positions, self.scheduler.processes, is_isolated);
         jobs.extend(positions.iter().map(|position| self.planner.job(*position, cases[position])));
         jobs
     }
@@ -205,6 +207,10 @@ impl<'a> Session<'a> {
         for batch in jobs.iter_mut().filter(|job| job.is_batch && round.fault.is_none()) {
             let name = &batch.identity.name;
             let Some((journal, result)) = journal::read_last(run, name)? else { continue };
+            // CTest would take each exit status of 0 for a pass.
+            if batch.identity.engine.is_some() && result.counts()[Verdict::Passed] == 0 {
+                continue;
+            }
             let mut trouble =
                 result.errors.first().map(|error| error.evidence.message.lines().next().unwrap_or_default());
             if result.cases.iter().any(|case| case.verdict == Verdict::NotRun) {

@@ -73,13 +73,17 @@ impl Choice {
 
     /// The positions to run. When there are none, the journal says why.
     pub fn apply(&self, catalog: &Catalog, journal: &mut Journal) -> Result<Option<Vec<usize>>> {
-        if let Some(filter) = &self.filter {
-            let names: Vec<_> = catalog.listing.iter().map(|case| &*case.name).collect();
-            for pattern in filter.idle_patterns(&names) {
-                journal.note(format!("the pattern {pattern} matches no case"))?;
-            }
+        let taken = self.take(catalog, journal)?;
+        self.review(catalog, taken.as_ref().err(), journal)?;
+        match taken {
+            Ok(cases) => Ok(Some(cases).filter(|cases| !cases.is_empty())),
+            Err(_) => Ok(None),
         }
-        self.tier.iter().flat_map(|tier| &tier.notes).try_for_each(|note| journal.note(note.clone()))?;
+    }
+
+    /// The positions to run of some of an entry's cases, as tox offers them in several parts. There
+    /// are none if other categories have them all.
+    pub fn take(&self, catalog: &Catalog, journal: &mut Journal) -> Result<Result<Vec<usize>, Nothing>> {
         let mut disabled = Vec::new();
         let mut chosen = self.matching(catalog).and_then(|cases| self.enabled(catalog, cases, &mut disabled));
         if let Some(share) = &self.share {
@@ -92,48 +96,50 @@ impl Choice {
         }
         let mut disabled = disabled.iter().filter(|result| self.is_picked(&result.name) && !self.is_folded);
         disabled.try_for_each(|result| journal.case(result))?;
-        match chosen {
-            Ok(cases) if cases.is_empty() => {
-                journal.excluded("the other shards hold all the cases".into())?
+        match (chosen.and_then(|cases| self.picked(catalog, cases)), &self.tier) {
+            (Ok(cases), Some(tier)) if !self.list_only => {
+                Ok(Ok(tier.claims.take(catalog, cases, journal)?.unwrap_or_default()))
             }
-            Ok(cases) => match (self.picked(catalog, cases, journal)?, &self.tier) {
-                (Some(cases), Some(tier)) if !self.list_only => {
-                    return tier.claims.take(catalog, cases, journal);
-                }
-                (cases, _) => return Ok(cases),
-            },
-            Err(Nothing::Excluded(reason)) => journal.excluded(reason)?,
-            Err(Nothing::Unproven(reason)) => journal.error(EntryError::unproven(reason))?,
+            (picked, _) => Ok(picked),
         }
-        Ok(None)
+    }
+
+    /// Journals what only all of an entry's cases can show. `nothing` is why none of them runs.
+    pub fn review(&self, catalog: &Catalog, nothing: Option<&Nothing>, journal: &mut Journal) -> Result<()> {
+        if let Some(filter) = &self.filter {
+            let names: Vec<_> = catalog.listing.iter().map(|case| &*case.name).collect();
+            for pattern in filter.idle_patterns(&names) {
+                journal.note(format!("the pattern {pattern} matches no case"))?;
+            }
+        }
+        self.tier.iter().flat_map(|tier| &tier.notes).try_for_each(|note| journal.note(note.clone()))?;
+        let picks = self.picks.iter().flatten();
+        let absent: BTreeSet<_> =
+            picks.filter(|name| !self.is_folded && catalog.position(name).is_none()).collect();
+        for name in &absent {
+            journal.error(EntryError::unproven(format!("the executable has no case {name}")))?;
+        }
+        match nothing.filter(|_| absent.is_empty()) {
+            Some(Nothing::Excluded(reason)) => journal.excluded(reason.clone()),
+            Some(Nothing::Unproven(reason)) => journal.error(EntryError::unproven(reason)),
+            None => Ok(()),
+        }
     }
 
     fn is_picked(&self, name: &str) -> bool {
         self.picks.as_ref().is_none_or(|picks| picks.contains(name))
     }
 
-    fn picked(
-        &self,
-        catalog: &Catalog,
-        mut cases: Vec<usize>,
-        journal: &mut Journal,
-    ) -> Result<Option<Vec<usize>>> {
-        let Some(picks) = &self.picks else { return Ok(Some(cases)) };
-        cases.retain(|&position| picks.contains(catalog.name(position)));
-        let absent: BTreeSet<_> =
-            picks.iter().filter(|name| !self.is_folded && catalog.position(name).is_none()).collect();
-        for name in &absent {
-            journal.error(EntryError::unproven(format!("the executable has no case {name}")))?;
+    fn picked(&self, catalog: &Catalog, mut cases: Vec<usize>) -> Result<Vec<usize>, Nothing> {
+        if cases.is_empty() {
+            return Err(Nothing::Excluded("the other shards hold all the cases".into()));
         }
-        if cases.is_empty() && absent.is_empty() {
-            match &self.run_filter {
-                Some(filter) => journal.excluded(format!("no case matches {}", filter.as_str()))?,
-                None => {
-                    journal.error(EntryError::unproven("none of the named cases is selected and enabled"))?
-                }
-            }
+        cases.retain(|&position| self.is_picked(catalog.name(position)));
+        match &self.run_filter {
+            _ if !cases.is_empty() => Ok(cases),
+            Some(filter) => Err(Nothing::Excluded(format!("no case matches {}", filter.as_str()))),
+            None => Err(Nothing::Unproven("none of the named cases is selected and enabled".into())),
         }
-        Ok(Some(cases).filter(|cases| !cases.is_empty()))
     }
 
     /// Journals the `chosen` cases without running them. An explained case that is left out is

@@ -8,10 +8,15 @@ mod runner;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use self::{follow::Ended, runner::Runner};
-use super::{catalog::Catalog, choice::Choice, session::Session};
+use super::{
+    catalog::Catalog,
+    choice::{Choice, Nothing},
+    session::Session,
+};
 use crate::{
     framework::ListedCase,
     journal::RunDir,
@@ -36,9 +41,11 @@ pub(super) struct PythonSuite<'a, 'b> {
     choice: &'a Choice,
     runner: Runner<'b>,
     /// Every worker of xdist offers the same cases.
-    offered: HashSet<String>,
+    offered: IndexSet<String>,
+    /// For each offer, why none of its cases runs.
+    refusals: Vec<Option<Nothing>>,
     /// In the order they run.
-    chosen: indexmap::IndexSet<String>,
+    chosen: IndexSet<String>,
     decided: HashMap<String, Verdict>,
     doubts: HashMap<String, Ended>,
 }
@@ -57,8 +64,8 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
                 .journal
                 .note(format!("the inherited {name} applies, and may leave cases out"))?;
         }
-        let (offered, chosen, decided, doubts) = Default::default();
-        let mut suite = Self { session, choice, runner, offered, chosen, decided, doubts };
+        let (offered, refusals, chosen, decided, doubts) = Default::default();
+        let mut suite = Self { session, choice, runner, offered, refusals, chosen, decided, doubts };
         let started = Instant::now();
         suite.attempt(Attempt::First)?;
         let mut decided = 0;
@@ -66,7 +73,19 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
             decided = suite.decided.len();
             suite.attempt(Attempt::Rest)?;
         }
+        suite.review()?;
         suite.recheck(LEAST_RECHECK_TIME.max(2 * started.elapsed()))
+    }
+
+    /// One of tox's environments may lack the cases that are asked for, as long as another has them.
+    fn review(&mut self) -> Result<()> {
+        if self.offered.is_empty() {
+            return Ok(());
+        }
+        let refusals: Option<Vec<_>> = self.refusals.iter().map(Option::as_ref).collect();
+        let nothing =
+            refusals.into_iter().flatten().min_by_key(|nothing| matches!(nothing, Nothing::Unproven(_)));
+        self.choice.review(&catalog_of(self.offered.iter()), nothing, &mut self.session.recorder.journal)
     }
 
     fn recheck(&mut self, allowance: Duration) -> Result<()> {
@@ -88,13 +107,15 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
     /// The first offer of a case puts it through the entry's filters and shard.
     fn consider(&mut self, names: &[String]) -> Result<()> {
         let new = names.iter().filter(|name| self.offered.insert(name.to_string()));
-        let listing: Vec<_> =
-            new.map(|name| ListedCase { name: name.as_str().into(), disabled: false }).collect();
-        if listing.is_empty() {
+        let catalog = catalog_of(new);
+        if catalog.listing.is_empty() {
             return Ok(());
         }
-        let catalog = Catalog::new(listing);
-        let cases = self.choice.apply(&catalog, &mut self.session.recorder.journal)?.unwrap_or_default();
+        let (cases, refusal) = match self.choice.take(&catalog, &mut self.session.recorder.journal)? {
+            Ok(cases) => (cases, None),
+            Err(nothing) => (Vec::new(), Some(nothing)),
+        };
+        self.refusals.push(refusal);
         if self.choice.list_only {
             return self.choice.list(&catalog, &cases, &mut self.session.recorder.journal);
         }
@@ -156,4 +177,8 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
         }
         self.session.recorder.case(&result)
     }
+}
+
+fn catalog_of<'n>(names: impl Iterator<Item = &'n String>) -> Catalog {
+    Catalog::new(names.map(|name| ListedCase { name: name.as_str().into(), disabled: false }).collect())
 }

@@ -131,3 +131,20 @@ fn tox_gives_each_environment_its_own_verdicts() {
     run(suite.command("--framework pytest -- tox").env("VIRTUALENV_NO_SEED", "1")).exits(1);
     assert_eq!(suite.verdicts("test_a.py::"), "test_a (new): failed, test_a (old): passed");
 }
+
+#[test]
+fn a_selection_need_match_in_only_one_of_several_runs_of_pytest() {
+    let suite = Suite::new(&[
+        ("both.sh", "pytest test_a.py && pytest test_b.py\n"),
+        ("test_a.py", "def test_a(): assert False\n"),
+        ("test_b.py", "def test_b(): pass\n"),
+    ]);
+    for selection in ["--case test_b.py::test_b", "--filter *test_b"] {
+        suite.exec(&format!("--framework pytest {selection} -- sh both.sh")).exits(0).omits("no case");
+        assert_eq!(suite.verdicts("test_b.py::"), "test_b: passed");
+    }
+    suite
+        .exec("--framework pytest --filter typo -- sh both.sh")
+        .exits(3)
+        .says("the filter typo selects none");
+}

@@ -2,6 +2,7 @@
 
 mod dead_gpu;
 mod gpus;
+mod pinned_cases;
 mod shards;
 mod slurm;
 mod therock;

@@ -89,3 +89,10 @@ fn a_declared_tree_takes_its_component_and_tier_and_a_check_target_keeps_its_own
     run(hth_run(&project.build).envs(variables)).exits(0).says("fft: PASS").says("Total Tests: 1\n");
     run(project.build_command("blas-full-check").envs(variables)).exits(0).says("Total Tests: 20\n");
 }
+
+#[test]
+fn a_suite_whose_filter_matches_nothing_is_unproven_with_one_job_as_with_several() {
+    let scratch = Scratch::new();
+    let tests = "add_test(t @CASES@ --gtest_filter=Typo*)\nset_tests_properties(t PROPERTIES LABELS quick)";
+    run(hth_run(&scratch.tree("tree", tests)).env("TEST_TYPE", "quick")).exits(3).says("select none");
+}
