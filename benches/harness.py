@@ -29,18 +29,16 @@ def case_name(framework: str, index: int) -> str:
 
 def write_discovered_tree(tree: Path, framework: str, executable: Path, cases: int) -> None:
     """An entry per case, as the framework's `*_discover_tests` writes them."""
-    option, properties = {
-        "gtest": (
-            "--gtest_also_run_disabled_tests --gtest_filter=",
-            r" SKIP_REGULAR_EXPRESSION [==[\[  SKIPPED \]]==]",
-        ),
-        "doctest": ("--test-case=", ""),
-    }.get(framework, ("", ""))
+    arguments = {
+        "gtest": "--gtest_filter={} --gtest_also_run_disabled_tests",
+        "doctest": "--test-case={}",
+    }.get(framework, "{}")
+    properties = r" SKIP_REGULAR_EXPRESSION [==[\[  SKIPPED \]]==]" if framework == "gtest" else ""
     with (tree / "CTestTestfile.cmake").open("w") as file:
         for index in range(cases):
             name = case_name(framework, index)
             file.write(
-                f'add_test({name} "{executable}" {option}{name})\n'
+                f'add_test({name} "{executable}" {arguments.format(name)})\n'
                 f'set_tests_properties({name} PROPERTIES WORKING_DIRECTORY "{tree}"{properties})\n'
             )
 
