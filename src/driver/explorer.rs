@@ -1,6 +1,6 @@
 //! `HTH_ENTRY_PER_CASE`: a CTest entry for each case, which IDE test explorers show one by one.
 
-use std::{fs, path::Path};
+use std::{collections::HashSet, fs, path::Path};
 
 use anyhow::Result;
 use askama::Template;
@@ -46,9 +46,15 @@ pub fn split_entries(tree: &Path, entries: &Path, output: &Path) -> Result<()> {
         listings(&catalog, &Planner::new(&catalog, Changes::default())?, &positions, Manifest::default())?;
 
     let mut file = DerivedTree::new(&tree, &[]);
+    let with_cases = listings.values().filter(|listing| !listing.cases.is_empty());
+    let with_cases: HashSet<_> = with_cases.map(|listing| listing.whole_name()).collect();
     for entry in &catalog.entries {
         let listing = listings.get(&entry.identity.name).filter(|listing| listing.errors.is_empty());
         let cases = listing.map_or(&[][..], |listing| &listing.cases);
+        // An empty shard would wait in vain for the others, which are split.
+        if cases.is_empty() && listing.is_some_and(|listing| with_cases.contains(listing.whole_name())) {
+            continue;
+        }
         if cases.iter().all(|case| case.name == entry.identity.name) {
             file.added.push(whole(entry));
         } else {
@@ -68,6 +74,11 @@ fn one_case(entry: &Listed, case: &CaseResult) -> AddedTest {
     test.name = format!("{}{SEPARATOR}{}", entry.test.name, case.name);
     if let Some(at) = test.command.iter().position(|word| word.starts_with("--name=")) {
         test.command.splice(at..=at, [format!("--name={}", test.name), format!("--case={}", case.name)]);
+    }
+    // The case is in this shard already, and its entry is no part of another.
+    if entry.test.option("--shard").is_some() {
+        let at = test.command.iter().position(|word| word.starts_with("--shard="));
+        at.map(|at| test.command.remove(at));
     }
     // The cases of one executable may share files.
     test.properties.push(("RESOURCE_LOCK".into(), json!([entry.test.name])));

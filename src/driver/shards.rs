@@ -124,7 +124,7 @@ fn units<'a>(
         folded.flat_map(|(_, batch)| &batch.cases).map(|(name, cost)| (name, *cost)).collect();
 
     let mut units = BTreeMap::<_, Unit>::new();
-    let mut suites = HashMap::new();
+    let mut families = HashMap::new();
     for position in positions {
         let entry = &catalog.entries[position];
         let own_shard = entry
@@ -137,8 +137,8 @@ fn units<'a>(
         let chain = chains.get(entry.test.name.as_str());
         let is_divisible = chain.is_none() && has_cases(entry) && planner.job(position, None).uses_shim;
         let mut key = chain.copied().unwrap_or(whole_name);
-        if is_divisible && entry.is_ours && entry.test.option("--category").is_some() {
-            key = *suites.entry((entry.own_command(), &entry.identity.variant)).or_insert(key);
+        if let Some(kin) = kin(entry, planner, is_divisible).filter(|_| chain.is_none()) {
+            key = *families.entry(kin).or_insert(key);
         }
         let unit = units.entry(key.to_owned()).or_insert(Unit { is_divisible, ..Unit::default() });
         unit.positions.push(position);
@@ -153,9 +153,30 @@ fn units<'a>(
     units
 }
 
+/// What entries that must be dealt alike have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Kin<'a> {
+    /// Categories of one executable, or their entries for one case, which must run once.
+    Tiers { command: &'a [String], variant: Option<&'a str>, case: Option<&'a str> },
+    /// Foreign entries of one case each, of which one must pass.
+    Pinned { program: &'a str, engine: Option<&'a str> },
+}
+
+fn kin<'a>(entry: &'a Listed, planner: &Planner, is_divisible: bool) -> Option<Kin<'a>> {
+    let Listed { test, identity, is_ours } = entry;
+    let case = test.option("--case");
+    if *is_ours && test.option("--category").is_some() && (is_divisible || case.is_some()) {
+        return Some(Kin::Tiers { command: entry.own_command(), variant: identity.variant.as_deref(), case });
+    }
+    let is_pinned =
+        planner.is_pinned(entry) && planner.case_name(entry).is_some() && !planner.hides_cases(entry);
+    let program = test.command.first().filter(|_| is_pinned)?;
+    Some(Kin::Pinned { program, engine: identity.engine.as_deref() })
+}
+
 fn has_cases(entry: &Listed) -> bool {
-    let is_whole =
-        entry.test.option("--framework") == Some("command") || entry.test.option("--excluded").is_some();
+    let is_whole = entry.test.option("--framework") == Some("command")
+        || ["--excluded", "--case"].iter().any(|flag| entry.test.option(flag).is_some());
     !(entry.test.has("DISABLED") || entry.is_ours && is_whole)
 }
 

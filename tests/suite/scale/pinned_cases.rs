@@ -21,3 +21,11 @@ fn an_engine_needs_one_of_them_to_pass() {
     let losing_it = [("DEVICE", device.to_str().unwrap()), ("KILLER", "2"), ("SKIPS", "1")];
     run(hth_run(&tree).arg("-j1").envs(losing_it)).exits(0).says("Passed:  2 / 3");
 }
+
+#[test]
+fn they_stay_in_one_shard() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree("tree", &format!("{TESTS}\nadd_test(u true)"));
+    let says = ["1/2", "2/2"].map(|shard| run(hth_run(&tree).args(["--shard", shard])).exits(0).text());
+    assert!(says.concat().contains("Passed:  3 / 3"), "{says:?}");
+}

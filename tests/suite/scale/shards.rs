@@ -290,3 +290,18 @@ fn the_tiers_of_an_executable_take_their_cases_in_the_order_of_the_file() {
         ran.stdout.find(": t_quick_suite ...").unwrap() < ran.stdout.find("Start 2: t_full_suite").unwrap()
     );
 }
+
+#[test]
+fn entries_of_one_case_each_are_dealt_whole() {
+    let scratch = Scratch::new();
+    let declared = format!("hip_test_add(t COMMAND \"{}\" CATEGORIES tiers.yaml SHARDS 2)", *CASES);
+    let project = Project::new("NONE", &declared);
+    project.write(
+        "tiers.yaml",
+        "test_categories:\n  quick:\n    test_patterns: ['*case1']\n  full:\n    test_patterns: ['*case?']\n",
+    );
+    project.configure(&["-DHTH_ENTRY_PER_CASE=ON"]).exits(0);
+    let shards = run_shards(&scratch, &project.build, 2, &[]);
+    assert_eq!(scratch.lines("log"), each_once(10));
+    merged(&Vec::from_iter(&shards)).exits(0).says("Passed: 10");
+}
