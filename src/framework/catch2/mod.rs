@@ -29,13 +29,14 @@ pub(super) struct Catch2 {
     /// The entry's own selection. It shapes the listing, and then gives way to ours.
     specs: Vec<OsString>,
     prefixes: Option<Prefixes>,
+    listed: usize,
 }
 
 impl Catch2 {
     pub fn new(args: Vec<OsString>, tags: Option<&str>, executable: &Path) -> Self {
         let (options, mut specs) = spec::split_args(args);
         specs.extend(tags.map(OsString::from));
-        Self { executable: executable.to_owned(), options, specs, prefixes: None }
+        Self { executable: executable.to_owned(), options, specs, prefixes: None, listed: 0 }
     }
 
     fn is_v2(&self, files: &Files, run: &mut RunToEnd) -> Result<bool> {
@@ -62,6 +63,12 @@ impl Catch2 {
         [&self.options, specs, &order].concat()
     }
 
+    /// Whether the entry's own selection gives exactly these cases, and saves naming very many.
+    fn is_own_selection(&self, selection: Selection) -> bool {
+        let is_whole = selection.positions.len() == self.listed && selection.attempt == 0;
+        is_whole && !self.specs.is_empty() && self.listed > MOST_PATTERNS
+    }
+
     fn patterns(&self, selection: Selection) -> Vec<String> {
         match &self.prefixes {
             Some(prefixes) if selection.positions.len() > 16 => {
@@ -78,6 +85,7 @@ impl Framework for Catch2 {
         let names =
             if self.is_v2(files, run)? { list_v2(args, files, run)? } else { list_v3(args, files, run)? };
         let Some(names) = names else { return Ok(None) };
+        self.listed = names.len();
         // A prefix could match cases that the entry's own selection hides from the listing.
         self.prefixes = self
             .specs
@@ -87,7 +95,7 @@ impl Framework for Catch2 {
     }
 
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch> {
-        let mut args = match selection {
+        let mut args = match selection.filter(|selection| !self.is_own_selection(*selection)) {
             None => self.args(&self.specs, 0),
             Some(selection) => {
                 fs::write(files.selection(), self.patterns(selection).join("\n"))?;
@@ -106,7 +114,9 @@ impl Framework for Catch2 {
     }
 
     fn capacity(&self, selection: Selection) -> usize {
-        selection.longest_start(|start| self.patterns(start).len() <= MOST_PATTERNS)
+        selection.longest_start(|start| {
+            self.is_own_selection(start) || self.patterns(start).len() <= MOST_PATTERNS
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! How many processes an entry costs.
 
-use std::{collections::HashSet, process::Command};
+use std::{collections::HashSet, path::PathBuf, process::Command};
 
 use crate::support::{
     conformance::{Bench, FRAMEWORKS},
@@ -65,20 +65,20 @@ fn slow_cases_are_spread_over_the_jobs_with_or_without_history() {
     assert!(bench.path("results/history/conformance_gtest.json").exists());
 }
 
-fn load(bench: &Bench, flags: &[&str], cases: usize, poison: usize) -> Command {
+fn workload(name: &str, libraries: &[&str]) -> PathBuf {
     let build = shared_build("load", |build| {
-        if !build.join("load").exists() {
-            let source = repository().join("benches/workloads/load_gtest.cc");
-            run(Command::new("c++").current_dir(build).arg(source).args([
-                "-lgtest_main",
-                "-lgtest",
-                "-oload",
-            ]))
-            .exits(0);
+        if !build.join(name).exists() {
+            let source = repository().join(format!("benches/workloads/{name}.cc"));
+            run(Command::new("c++").current_dir(build).arg(source).args(libraries).args(["-o", name]))
+                .exits(0);
         }
     });
+    build.join(name)
+}
+
+fn load(bench: &Bench, flags: &[&str], cases: usize, poison: usize) -> Command {
     let mut command = bench.exec(flags);
-    command.arg(build.join("load")).env("LOAD_LOG", bench.path("load.log"));
+    command.arg(workload("load_gtest", &["-lgtest_main", "-lgtest"])).env("LOAD_LOG", bench.path("load.log"));
     command.env("LOAD_CASES", cases.to_string()).env("LOAD_POISON", poison.to_string());
     command
 }
@@ -104,4 +104,15 @@ fn the_entrys_own_filter_still_holds_after_a_fault() {
     run(load(&bench, &[], 3000, 20).arg("--gtest_filter=-*7")).exits(1);
     assert_eq!((count(&bench, "failed"), count(&bench, "passed")), (1, 2699));
     assert!(!bench.lines("load.log").iter().any(|line| line.ends_with('7')));
+}
+
+#[test]
+fn a_listed_catch2_selection_of_any_size_is_one_process() {
+    let bench = Bench::new();
+    let mut command = bench.exec(&["--filter=-Absent"]);
+    command.arg(workload("load_catch2", &["-lCatch2WithMain"])).arg("[load]~*7");
+    run(command.env("LOAD_CASES", "1000").env("LOAD_LOG", bench.path("load.log"))).exits(0);
+    let log = bench.lines("load.log");
+    let start_ups = log.iter().filter(|line| *line == "start").count();
+    assert_eq!((start_ups, log.len(), count(&bench, "passed")), (1, 901, 900));
 }
