@@ -5,6 +5,7 @@ mod abuse;
 mod docs;
 mod driver;
 mod generator;
+mod installation;
 mod layout;
 mod python;
 mod reports;
