@@ -1,7 +1,7 @@
 //! Selects many cases with few patterns, by the prefixes that only they have. The frameworks' name
 //! filters cost time for every pattern and every case.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
 pub(super) struct Prefixes {
     /// Each name as the framework compares it, with its place in the listing.
@@ -21,6 +21,12 @@ impl Prefixes {
         let mut sorted: Vec<_> = names.zip(0..).collect();
         sorted.sort();
         Self { sorted }
+    }
+
+    /// For a listing that a filter has narrowed from `all`.
+    pub fn among(listed: impl Iterator<Item = Rc<str>> + Clone, all: impl Iterator<Item = Rc<str>>) -> Self {
+        let known: HashSet<_> = listed.clone().collect();
+        Self::new(listed.chain(all.filter(|name| !known.contains(name))))
     }
 
     pub fn cover(&self, positions: &[usize]) -> Vec<Group<'_>> {

@@ -32,7 +32,11 @@ impl User {
     #[track_caller]
     fn shell(&self, script: &str) -> Ran {
         let mut shell = Command::new("bash");
-        shell.args(["-ec", script]).current_dir(&self.home).env("PATH", &self.path).envs(self.variables.clone());
+        shell
+            .args(["-ec", script])
+            .current_dir(&self.home)
+            .env("PATH", &self.path)
+            .envs(self.variables.clone());
         let ran = run(&mut shell);
         ran.exits(0);
         ran
@@ -61,20 +65,30 @@ impl User {
 fn the_archive_works_without_rust() {
     let user = User::new(SYSTEM_PATH);
     let build = shared_build("archive", |_| {});
-    run(Command::new(repository().join("scripts/package")).arg(user.home.path()).env("CARGO_TARGET_DIR", build)).exits(0);
+    run(Command::new(repository().join("scripts/package"))
+        .arg(user.home.path())
+        .env("CARGO_TARGET_DIR", build))
+    .exits(0);
     user.shell("mkdir prefix && tar -xf *.tar.gz -C prefix --strip-components=1");
     assert!(fs::metadata(user.home.path().join("prefix/bin/hth")).unwrap().len() < 8_000_000);
     user.shell("ldd prefix/bin/hth || true").says("statically linked");
     user.shell("cat prefix/share/man/man1/hth-exec.1").says(r"\-\-timeout");
     user.shell("source prefix/share/bash-completion/completions/hth; complete -p hth").says("_hth");
-    user.runs_the_main_job(&format!("find_package(HipTestHierarchy {VERSION} REQUIRED)"), "-DCMAKE_PREFIX_PATH=$PWD/prefix");
+    user.runs_the_main_job(
+        &format!("find_package(HipTestHierarchy {VERSION} REQUIRED)"),
+        "-DCMAKE_PREFIX_PATH=$PWD/prefix",
+    );
 }
 
 #[test]
 fn cargo_cmake_and_pip_each_install_it() {
     let mut user = User::new(&format!("{}:{}", env::var("PATH").unwrap(), tool("python/bin").display()));
     // Four optimised builds would take a quarter of an hour.
-    let quick = [("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), ("CARGO_PROFILE_RELEASE_LTO", "off"), ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16")];
+    let quick = [
+        ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"),
+        ("CARGO_PROFILE_RELEASE_LTO", "off"),
+        ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16"),
+    ];
     user.variables.extend(quick.map(|(name, value)| (name, Path::new(value).to_owned())));
     user.variables.push(("CARGO_TARGET_DIR", shared_build("installation", |_| {})));
     user.shell(
@@ -82,7 +96,8 @@ fn cargo_cmake_and_pip_each_install_it() {
            git -C "$REPOSITORY" ls-files -z --cached --others --exclude-standard | tar -C "$REPOSITORY" --null --ignore-failed-read -cT - | tar -xC upstream
            cd upstream && git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm Snapshot"#,
     );
-    let by_modules = "list(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/../modules)\ninclude(HipTestHierarchy)";
+    let by_modules =
+        "list(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/../modules)\ninclude(HipTestHierarchy)";
 
     user.shell(&format!(
         r#"(cd upstream && cargo package --quiet --locked --no-verify)

@@ -3,9 +3,11 @@
 mod spec;
 
 use std::{
+    collections::HashSet,
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use anyhow::Result;
@@ -81,16 +83,20 @@ impl Catch2 {
 
 impl Framework for Catch2 {
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
-        let args = self.args(&self.specs, 0);
-        let names =
-            if self.is_v2(files, run)? { list_v2(args, files, run)? } else { list_v3(args, files, run)? };
-        let Some(names) = names else { return Ok(None) };
+        let list = if self.is_v2(files, run)? { list_v2 } else { list_v3 };
+        let Some(names) = list(self.args(&self.specs, 0), files, run)? else { return Ok(None) };
         self.listed = names.len();
-        // A prefix could match cases that the entry's own selection hides from the listing.
-        self.prefixes = self
-            .specs
-            .is_empty()
-            .then(|| Prefixes::new(names.iter().map(|name| name.trim().to_ascii_lowercase().into())));
+        if self.specs.is_empty() {
+            self.prefixes = Some(Prefixes::new(folded(&names)));
+        } else if names.len() > MOST_PATTERNS
+            && let Some(all) = list(self.args(&[], 0), files, run)?
+        {
+            // Prefixes must keep clear of the cases that the entry's own selection leaves out, and
+            // cannot reach the hidden ones that it lets in.
+            let known: HashSet<_> = folded(&all).collect();
+            let reachable = folded(&names).all(|name| known.contains(&name));
+            self.prefixes = reachable.then(|| Prefixes::among(folded(&names), folded(&all)));
+        }
         Ok(Some(names.iter().map(|name| ListedCase { name: name.trim().into(), disabled: false }).collect()))
     }
 
@@ -118,6 +124,11 @@ impl Framework for Catch2 {
             self.is_own_selection(start) || self.patterns(start).len() <= MOST_PATTERNS
         })
     }
+}
+
+/// As Catch2 compares them.
+fn folded(names: &[String]) -> impl Iterator<Item = Rc<str>> + Clone {
+    names.iter().map(|name| name.trim().to_ascii_lowercase().into())
 }
 
 /// v2 lists only on the console. At high verbosity each name has a location, which a banner lacks.

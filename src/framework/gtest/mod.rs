@@ -11,7 +11,7 @@ mod stream;
 mod streamless;
 mod transcript;
 
-use std::{collections::HashSet, ffi::OsString, fs};
+use std::{ffi::OsString, fs};
 
 use anyhow::Result;
 
@@ -67,10 +67,8 @@ impl Framework for Gtest {
             // Prefixes must keep clear of the cases that the entry's own filter hides.
             fs::remove_file(files.report())?;
             let all = self.listing(&["--gtest_filter=*".into()], files, run)?.filter(|all| !all.is_partial);
-            let listed: HashSet<_> = names.clone().collect();
-            let hidden = all
-                .map(|all| all.cases.into_iter().map(|case| case.name).filter(|name| !listed.contains(name)));
-            self.prefixes = hidden.map(|hidden| Prefixes::new(names.chain(hidden)));
+            self.prefixes =
+                all.map(|all| Prefixes::among(names, all.cases.into_iter().map(|case| case.name)));
         }
         let flag = |value| OsString::from(format!("--gtest_also_run_disabled_tests{value}"));
         if ["", "=1", "=true"].into_iter().any(|value| self.args.contains(&flag(value))) {

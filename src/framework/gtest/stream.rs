@@ -199,8 +199,7 @@ impl Stream {
     }
 
     fn fault(&mut self, place: &str, said: Option<Evidence>) {
-        let said = said.unwrap_or_default();
-        self.ending.fault = Some(Evidence { message: format!("{place} failed\n{}", said.message), ..said });
+        self.ending.fault = Some(super::fault(place, said));
     }
 }
 
