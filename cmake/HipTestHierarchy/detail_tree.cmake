@@ -4,7 +4,7 @@ macro(_hth_record_usage)
   # Only to learn where LIBRARIES and DEPENDS end: hth reads the other keywords.
   set(_hth_keywords LIBRARIES DEPENDS EXCLUDE_FROM_ALL EXPLICIT INCLUDE_DIRECTORIES COMPILE_OPTIONS
     LINK_OPTIONS SOURCES PLATFORMS ARCHS COMPANION_OF LABELS ENVIRONMENT TIMEOUT ISOLATION TAGS
-    DISABLED_TESTS KNOWN_FAILURES)
+    DISABLED_TESTS KNOWN_FAILURES GPUS)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "${_hth_keywords}")
   _hth_add_usage("${ARGN};${arg_LIBRARIES}" "${arg_DEPENDS}")
 endmacro()
