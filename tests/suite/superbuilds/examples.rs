@@ -83,11 +83,7 @@ fn mixed() {
     run(Command::new("cp").arg("-r").arg(repository().join("examples/mixed")).arg(&source)).exits(0);
     let tool = |name: &str, arguments: &[&str]| {
         let mut command = Command::new(name);
-        run(command
-            .args(arguments)
-            .current_dir(&source)
-            .env("PATH", python_path())
-            .env("VIRTUALENV_NO_SEED", "1"))
+        run(command.args(arguments).current_dir(&source).env("PATH", python_path()))
     };
     let modules = format!("-DCMAKE_MODULE_PATH={}", repository().join("cmake").display());
     let configure =
