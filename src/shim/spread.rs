@@ -8,6 +8,9 @@ use crate::journal::History;
 /// What is assumed of an entry that has no history: a device context, and a small kernel.
 const GUESSED_START_UP: f64 = History::USUAL_START_UP;
 const GUESSED_CASE: f64 = 0.001;
+/// The cases that a process runs while the next one starts, if each takes 10 ms. Guessing them slow
+/// keeps the split near even, where a wrong guess costs least.
+const HEAD_START_CASES: usize = 20;
 
 pub(super) enum Spread {
     Guessed,
@@ -31,7 +34,10 @@ impl Spread {
         match self {
             _ if slots <= 1 => count,
             Self::Even => count.div_ceil(slots),
-            Self::Guessed => count.div_ceil(best(count as f64 * GUESSED_CASE, GUESSED_START_UP, slots).0),
+            Self::Guessed => {
+                let (processes, _) = best(count as f64 * GUESSED_CASE, GUESSED_START_UP, slots);
+                count.div_ceil(processes) + (processes - 1) * HEAD_START_CASES / 2
+            }
             Self::Measured { start_up, cases: seconds } => {
                 let work = cases.iter().map(|&case| seconds[case]).sum();
                 let (processes, finish) = best(work, *start_up, slots.min(count));
@@ -76,7 +82,7 @@ mod tests {
     #[test]
     fn a_process_must_repay_its_start_up() {
         assert_eq!(Spread::Guessed.share(&positions(50), 8), 50);
-        assert_eq!(Spread::Guessed.share(&positions(80_000), 8), 10_000);
+        assert_eq!(Spread::Guessed.share(&positions(80_000), 8), 10_070);
         assert_eq!(Spread::Measured { start_up: 2.0, cases: vec![0.1; 10] }.share(&positions(10), 4), 10);
     }
 
