@@ -107,12 +107,17 @@ fn the_entrys_own_filter_still_holds_after_a_fault() {
 }
 
 #[test]
-fn a_listed_catch2_selection_of_any_size_is_one_process() {
-    let bench = Bench::new();
-    let mut command = bench.exec(&["--filter=-Absent"]);
-    command.arg(workload("load_catch2", &["-lCatch2WithMain"])).arg("[load]~*7");
-    run(command.env("LOAD_CASES", "1000").env("LOAD_LOG", bench.path("load.log"))).exits(0);
-    let log = bench.lines("load.log");
-    let start_ups = log.iter().filter(|line| *line == "start").count();
-    assert_eq!((start_ups, log.len(), count(&bench, "passed")), (1, 901, 900));
+fn a_catch2_selection_of_any_size_is_one_process_and_a_fault_adds_two() {
+    for (poison, status, expected_start_ups) in [("-1", 0, 1), ("20", 1, 3)] {
+        let bench = Bench::new();
+        let mut command = bench.exec(&["--filter=-Absent"]);
+        command.arg(workload("load_catch2", &["-lCatch2WithMain"])).arg("[load]~*_0007*");
+        command.envs([("LOAD_CASES", "2000"), ("LOAD_POISON", poison)]);
+        run(command.env("LOAD_LOG", bench.path("load.log"))).exits(status);
+        let (start_ups, cases): (Vec<_>, Vec<_>) =
+            bench.lines("load.log").into_iter().partition(|line| line == "start");
+        assert_eq!((start_ups.len(), count(&bench, "passed")), (expected_start_ups, 1900 - status as usize));
+        assert!(!cases.iter().any(|case| (700..800).contains(&case.parse().unwrap())));
+        assert!(status == 1 || cases.len() == 1900);
+    }
 }
