@@ -128,7 +128,7 @@ fn tox_gives_each_environment_its_own_verdicts() {
                set_env = PYTHONPATH = elsewhere\n";
     let case = "import os\ndef test_a(): assert os.environ['TOX_ENV_NAME'] == 'old'\n";
     let suite = Suite::new(&[("tox.ini", tox), ("test_a.py", case)]);
-    run(suite.command("--framework pytest -- tox")).exits(1);
+    run(&mut suite.command("--framework pytest -- tox")).exits(1);
     assert_eq!(suite.verdicts("test_a.py::"), "test_a (new): failed, test_a (old): passed");
 }
 
