@@ -70,15 +70,16 @@ impl Test {
 
     /// The value of `--flag VALUE` or `--flag=VALUE`, before any `--`.
     pub fn option(&self, flag: &str) -> Option<&str> {
-        let mut words = self.command.iter().take_while(|word| *word != "--");
-        while let Some(word) = words.next() {
-            match word.strip_prefix(flag) {
-                Some("") => return words.next().map(String::as_str),
-                Some(rest) if rest.starts_with('=') => return Some(&rest[1..]),
-                _ => {}
-            }
-        }
-        None
+        self.options(flag).next()
+    }
+
+    /// Each value of an option that may be repeated.
+    pub fn options<'a>(&'a self, flag: &str) -> impl Iterator<Item = &'a str> {
+        let own = self.command.split(|word| word == "--").next().unwrap_or_default();
+        own.iter().enumerate().filter_map(move |(at, word)| match word.strip_prefix(flag)? {
+            "" => own.get(at + 1).map(String::as_str),
+            rest => rest.strip_prefix('='),
+        })
     }
 
     /// The target behind the placeholder that discovery leaves until an executable is built.

@@ -9,7 +9,7 @@ use crate::{
     report,
 };
 
-/// Check category files: their keys, patterns that match nothing, and cases in no tier
+/// Check category files and lists of cases: unknown keys, patterns that match nothing, and cases in no tier
 #[derive(Args)]
 pub struct Lint {
     /// The files to check [default: those that the tree uses]
@@ -35,6 +35,6 @@ impl Lint {
         let tests = tree.map(|tree| lint::tests_of(&tree, self.config.as_deref())).transpose()?;
         let findings = lint::check(&self.files, self.dialect, tests.as_deref(), &self.command)?;
         report::to_stdout(|out| findings.lines.iter().try_for_each(|line| writeln!(out, "{line}")))?;
-        Ok(findings.status)
+        Ok(findings.status())
     }
 }

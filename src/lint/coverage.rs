@@ -35,7 +35,7 @@ impl Listings<'_> {
         if !self.known.contains_key(&arguments) {
             let mut names = Vec::new();
             for suite in self.suites {
-                for case in suite.cases(self.file, &arguments)? {
+                for case in suite.cases(Some(self.file), &arguments)? {
                     self.disabled.extend((case.verdict == Verdict::Disabled).then(|| case.name.clone()));
                     names.push(case.name);
                 }

@@ -40,7 +40,7 @@ impl Suite {
         Self { directory: ".".into(), flags: Vec::new(), command: command.to_vec() }
     }
 
-    pub fn cases(&self, file: &CategoryFile, arguments: &[String]) -> Result<Vec<CaseResult>> {
+    pub fn cases(&self, file: Option<&CategoryFile>, arguments: &[String]) -> Result<Vec<CaseResult>> {
         // The shim would take a missing executable for a plain command, with one case.
         let program = self.command.first().map_or("", String::as_str);
         ensure!(
@@ -51,8 +51,10 @@ impl Suite {
         let run = RunDir::create(results.path())?;
         Manifest { list_only: true, ..Manifest::default() }.write(&run)?;
         let mut shim = Command::new(env::current_exe()?);
-        shim.arg("exec").args(file.environment.iter().map(|(name, value)| format!("--env={name}={value}")));
-        if file.dialect == Dialect::Pytest && !self.flags.iter().any(|flag| flag.starts_with("--framework="))
+        let environment = file.iter().flat_map(|file| &file.environment);
+        shim.arg("exec").args(environment.map(|(name, value)| format!("--env={name}={value}")));
+        if file.is_some_and(|file| file.dialect == Dialect::Pytest)
+            && !self.flags.iter().any(|flag| flag.starts_with("--framework="))
         {
             shim.arg("--framework=pytest");
         }

@@ -5,7 +5,6 @@ use anyhow::Result;
 use crate::{
     config::case_list::{CaseList, Platform},
     model::Entry,
-    rocm::topology,
 };
 
 #[derive(Default)]
@@ -20,10 +19,7 @@ impl Lists {
         if expectations.disabled_lists.is_empty() && expectations.known_failures.is_empty() {
             return Ok(Self::default());
         }
-        let mut archs = topology::machine_archs()?;
-        if archs.is_empty() {
-            archs.extend(expectations.built_for.iter().filter_map(|arch| arch.parse().ok())); // not `native`
-        }
+        let archs = Platform::archs_here(expectations.built_for.iter().map(String::as_str))?;
         let platform = Platform { variant: entry.identity.variant.as_deref(), archs: &archs };
         Ok(Self {
             disabled: CaseList::read(&expectations.disabled_lists, &platform)?,

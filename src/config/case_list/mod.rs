@@ -6,15 +6,16 @@ mod tests;
 
 use std::{
     cell::OnceCell,
-    collections::HashMap,
+    collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, anyhow};
 use fancy_regex::Regex;
+use indexmap::IndexMap;
 
 use super::read_text;
-use crate::model::Arch;
+use crate::{model::Arch, rocm::topology};
 
 /// What the conditions in a list are tested against.
 pub struct Platform<'a> {
@@ -23,6 +24,15 @@ pub struct Platform<'a> {
 }
 
 impl Platform<'_> {
+    /// Those of this machine's GPUs, or without any, those that the executable was built for.
+    pub fn archs_here<'a>(built_for: impl Iterator<Item = &'a str>) -> Result<Vec<Arch>> {
+        let mut archs = topology::machine_archs()?;
+        if archs.is_empty() {
+            archs.extend(built_for.filter_map(|arch| arch.parse().ok())); // not `native`
+        }
+        Ok(archs)
+    }
+
     fn defines(&self, name: &str) -> bool {
         let is_arch =
             name.parse::<Arch>().is_ok_and(|family| self.archs.iter().any(|arch| family.overlaps(arch)));
@@ -38,7 +48,7 @@ impl Platform<'_> {
 #[derive(Default)]
 pub struct CaseList {
     /// Each item, as a literal name, and the `file:line` that it is on.
-    places: HashMap<String, String>,
+    places: IndexMap<String, String>,
     patterns: Vec<Pattern>,
 }
 
@@ -72,6 +82,22 @@ impl CaseList {
         let by_pattern =
             || self.places.get(&self.patterns.iter().find(|pattern| pattern.matches(name))?.item);
         self.places.get(name).or_else(by_pattern).map(String::as_str)
+    }
+
+    /// The items that list none of `names`, each after its `file:line`.
+    pub fn idle_items(&self, names: &BTreeSet<String>) -> Vec<(&str, &str)> {
+        let is_used = |pattern: &&Pattern| {
+            let from_prefix = names.range(pattern.prefix.clone()..);
+            from_prefix.take_while(|name| name.starts_with(&pattern.prefix)).any(|name| pattern.matches(name))
+        };
+        let used: BTreeSet<_> = self.patterns.iter().filter(is_used).map(|pattern| &pattern.item).collect();
+        // hip-tests write their comments as items: "=== These fail on gfx11 ===".
+        let is_idle = |item: &String| !item.starts_with('=') && !names.contains(item) && !used.contains(item);
+        self.places
+            .iter()
+            .filter(|(item, _)| is_idle(item))
+            .map(|(item, place)| (&**place, &**item))
+            .collect()
     }
 
     fn add(&mut self, path: &Path, text: &str, platform: &Platform) -> Located<()> {

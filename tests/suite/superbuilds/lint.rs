@@ -63,3 +63,27 @@ fn asks_pytest_about_markers_and_paths() {
     ran.exits(1).says("c.yaml:2: `t/test_a.py::test_out` is in no tier").says("3 to fix");
     ran.says("c.yaml:3: `gone` matches no case").says("c.yaml:4: `uint` matches no case");
 }
+
+#[test]
+fn holds_lists_against_all_the_entries_that_share_them() {
+    let entry = |name: &str| {
+        let command = format!("COMMAND \"{}\" --gtest_filter={name}.*", gtest_cases().display());
+        format!("hip_test_add({name} {command} DISABLED_TESTS off.json KNOWN_FAILURES known.txt)\n")
+    };
+    let project = Project::new("NONE", &(entry("Gemm") + &entry("Pool")));
+    let disabled = "{\"DisabledTests\": [\"=== slow ===\",\n\"Gemm.(Large|Huge)\",\n\"Gemm.Gone*\",\n\
+                    #if defined windows\n\"Dll.Loads\"\n#endif\n]}";
+    project
+        .write("off.json", disabled)
+        .write("known.txt", "Pool.KnownBug\nPool.KnownBgu\n")
+        .configure(&[])
+        .exits(0);
+    let ran = lint(&project);
+    ran.exits(1).says("off.json:3: `Gemm.Gone*` matches no case").says("off.json: a list of cases, 1 to fix");
+    ran.says("known.txt:2: `Pool.KnownBgu` matches no case").says("known.txt: a list of cases, 1 to fix");
+
+    project.write("known.txt", "Pool.Known*\n");
+    run(hth().arg("lint").arg(project.source.join("known.txt")).arg("-B").arg(&project.build)).exits(0);
+    project.write("known.txt", "#endif\n");
+    lint(&project).exits(2).says("known.txt:1: #endif has no #if");
+}
