@@ -4,7 +4,7 @@ use std::{
     collections::{HashMap, HashSet, hash_map},
     fs::File,
     io::{self, BufRead, BufWriter, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
@@ -12,10 +12,12 @@ use anyhow::{Context, Result};
 use super::console::Console;
 use crate::{
     buildtree::{Line, Outcome, Test, Tree},
-    framework::log::Tail,
+    framework::{self, log::Tail},
     generate::quote::anchored,
     journal::{Journal, RunDir},
-    model::{CaseResult, EntryError, Evidence, Identity, Verdict, safe_label, sanitizer_report},
+    model::{
+        CaseResult, EntryError, Evidence, FrameworkKind, Identity, Verdict, safe_label, sanitizer_report,
+    },
 };
 
 /// What stands behind one of CTest's numbers.
@@ -40,6 +42,8 @@ struct Running {
     /// What CTest itself said about it, such as why it cannot start.
     remark: String,
     sanitizer: Option<String>,
+    /// By every closing line of a framework so far.
+    none_passed: Option<bool>,
 }
 
 pub struct Follower<'a> {
@@ -154,9 +158,15 @@ impl<'a> Follower<'a> {
             ((verdict, _), Some(report)) => {
                 (if verdict.is_red() { verdict } else { Verdict::Failed }, report)
             }
+            ((Verdict::Passed, _), None)
+                if ran.none_passed == Some(true) && subject.foreign.is_some_and(is_plain_suite) =>
+            {
+                (Verdict::Skipped, "it exited with 0, but says that none of its cases passed".into())
+            }
             (judged, None) => judged,
         };
         let is_bad = verdict.is_red() || verdict.is_unproven();
+        let reason = (!message.is_empty()).then(|| Evidence::saying(&message));
         let evidence = is_bad.then(|| Evidence {
             output: ran.output.text(),
             log: Some(log_file(subject.identity.component.as_deref())),
@@ -182,6 +192,7 @@ impl<'a> Follower<'a> {
         match (subject.foreign, evidence) {
             (None, Some(evidence)) => journal.error(EntryError { unproven: !verdict.is_red(), evidence })?,
             (_, evidence) => {
+                let evidence = evidence.or(reason);
                 let name = subject.name.to_owned();
                 journal.case(&CaseResult { name, verdict, seconds, evidence: evidence.map(Box::new) })?;
             }
@@ -206,6 +217,9 @@ impl Running {
         if self.is_past_preamble {
             self.output.push_line(text);
             self.sanitizer = self.sanitizer.take().or_else(|| sanitizer_report(text).map(str::to_owned));
+            if let Some(none_passed) = framework::says_none_passed(text) {
+                *self.none_passed.get_or_insert(true) &= none_passed;
+            }
         }
         self.is_past_preamble |= text.starts_with("Test timeout ");
     }
@@ -228,6 +242,14 @@ fn judge(outcome: Outcome, detail: &str, remark: &str) -> (Verdict, String) {
         Outcome::NotRun => (Verdict::Blocked, remark),
     };
     (verdict, message.to_owned())
+}
+
+/// A framework's executable that is meant to pass cases. A script may check more than it prints.
+fn is_plain_suite(test: &Test) -> bool {
+    let is_suite = |program: &String| framework::detect(Path::new(program)) != FrameworkKind::Command;
+    !test.has("WILL_FAIL")
+        && !test.has("PASS_REGULAR_EXPRESSION")
+        && test.command.first().is_some_and(is_suite)
 }
 
 /// A test of the sanitizer itself, or one that is meant to fail.

@@ -4,6 +4,7 @@ mod catch2;
 mod command;
 mod detect;
 mod doctest;
+mod empty_run;
 mod gtest;
 pub mod log;
 mod outcome_marker;
@@ -25,7 +26,7 @@ use std::{
 use anyhow::Result;
 
 use self::wrapper::Wrapped;
-pub use self::{detect::framework as detect, skip_marker::SkipMarker};
+pub use self::{detect::framework as detect, empty_run::says_none_passed, skip_marker::SkipMarker};
 use crate::{
     model::{CaseResult, Entry, Evidence, FrameworkKind},
     os::{self, Exit, Setting},
@@ -102,6 +103,11 @@ pub fn named_kind(entry: &Entry) -> Option<FrameworkKind> {
 pub trait Framework {
     /// The cases in the order they run, or `None` if the executable gave no listing.
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>>;
+
+    /// The lines of a listing's log that read like skip markers, and so are no case's own.
+    fn banner(&self, _files: &Files) -> io::Result<Vec<SkipMarker>> {
+        Ok(Vec::new())
+    }
 
     /// Lets a listing process be stopped once it has said enough. `None` while that is not known.
     fn listing_is_ready(&self) -> fn(&Files) -> Option<bool> {
@@ -236,6 +242,8 @@ pub struct Ending {
     pub skip_markers: Vec<SkipMarker>,
     /// It ended among its cases, and nothing shows in which.
     pub untraced: bool,
+    /// A case cut the channel by which we follow, so the next process is followed another way.
+    pub lost_track: bool,
 }
 
 fn option_with_path(option: &str, path: &Path) -> OsString {

@@ -61,3 +61,11 @@ pub(super) fn in_log(path: &Path, convention: Convention) -> io::Result<Vec<Skip
     })?;
     Ok(markers)
 }
+
+/// The markers that may be ordinary output. The token never is, wherever it is printed.
+pub(super) fn sentences_in_log(path: &Path) -> io::Result<Vec<SkipMarker>> {
+    let tokens = in_log(path, Convention::Token)?;
+    let mut markers = in_log(path, Convention::TokenOrSentence)?;
+    markers.retain(|marker| !tokens.contains(marker));
+    Ok(markers)
+}

@@ -1,10 +1,10 @@
 //! A test executable behind another program, as in `cmake -E env A=1 EXE` or `mpirun -n 1 EXE`.
 
-use std::{ffi::OsString, path::Path};
+use std::{ffi::OsString, io, path::Path};
 
 use anyhow::Result;
 
-use super::{Files, Framework, Launch, ListedCase, RunToEnd, Selection, detect};
+use super::{Files, Framework, Launch, ListedCase, RunToEnd, Selection, SkipMarker, detect};
 use crate::model::FrameworkKind;
 
 /// The word that `env` or `cmake -E env` starts. Other wrappers need not pass our arguments on.
@@ -37,6 +37,10 @@ pub(super) struct Wrapped<F> {
 impl<F: Framework> Framework for Wrapped<F> {
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
         self.inner.list(files, &mut |args| run([&self.lead[..], &args].concat()))
+    }
+
+    fn banner(&self, files: &Files) -> io::Result<Vec<SkipMarker>> {
+        self.inner.banner(files)
     }
 
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch> {

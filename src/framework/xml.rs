@@ -46,7 +46,7 @@ impl<'a> Tag<'a> {
     }
 }
 
-fn unescaped(raw: &str) -> Cow<'_, str> {
+pub(super) fn unescaped(raw: &str) -> Cow<'_, str> {
     unescape(raw).unwrap_or(raw.into())
 }
 

@@ -18,7 +18,7 @@ use super::{
     witness::Witness,
 };
 use crate::{
-    framework::{Files, Framework, ListedCase, Selection, log},
+    framework::{Files, Framework, ListedCase, Selection, SkipMarker, log},
     generate::compile::failure,
     model::{Entry, EntryError, Evidence},
     os::{Child, Exit, Setting, Supervisor},
@@ -43,6 +43,8 @@ pub(super) struct Session<'a> {
     pub limits: Limits,
     pub starter: Starter<'a>,
     processes: usize,
+    /// Known once the cases are listed.
+    banner: Option<Vec<SkipMarker>>,
 }
 
 pub(super) struct Starter<'a> {
@@ -59,7 +61,15 @@ impl<'a> Session<'a> {
         recorder: Recorder,
     ) -> Result<Self> {
         let starter = Starter { program, supervisor: Supervisor::start()?, witness: RefCell::default() };
-        Ok(Self { entry, framework, recorder, limits: Limits::new(entry.timeout), starter, processes: 0 })
+        Ok(Self {
+            entry,
+            framework,
+            recorder,
+            limits: Limits::new(entry.timeout),
+            starter,
+            processes: 0,
+            banner: None,
+        })
     }
 
     pub fn list(&mut self) -> Result<Vec<ListedCase>> {
@@ -82,6 +92,7 @@ impl<'a> Session<'a> {
             };
             return Err(Halt(EntryError { unproven: exit == Some(Exit::SUCCESS), evidence }).into());
         };
+        self.banner = Some(self.framework.banner(&files)?);
         let _ = fs::remove_file(&files.log); // a command is listed without a process
         Ok(listing)
     }
@@ -114,10 +125,16 @@ impl<'a> Session<'a> {
         if self.starter.supervisor.interruption().is_some() {
             process.abandon();
         }
-        let outcome = process.poll(record.then_some(&mut self.recorder))?;
+        let mut outcome = process.poll(record.then_some(&mut self.recorder))?;
+        outcome.iter_mut().try_for_each(|outcome| self.place_skip_markers(outcome, record))?;
         self.starter.witness.get_mut().look(&process.child);
         self.recorder.journal.flush()?;
         Ok(outcome)
+    }
+
+    pub fn place_skip_markers(&mut self, outcome: &mut Outcome, record: bool) -> Result<()> {
+        let skipped = outcome.place_skip_markers(self.banner.as_deref());
+        skipped.iter().filter(|_| record).try_for_each(|case| self.recorder.case(case))
     }
 
     pub fn run_to_end(&mut self, mut process: Process) -> Result<Outcome> {

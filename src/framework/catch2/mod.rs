@@ -1,11 +1,12 @@
 //! Catch2 v2 and v3, which differ only in how they list.
 
+mod listing;
 mod spec;
 
 use std::{
     collections::HashSet,
     ffi::OsString,
-    fs,
+    fs, io,
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -13,14 +14,12 @@ use std::{
 use anyhow::Result;
 
 use super::{
-    Files, Framework, Launch, ListedCase, RunToEnd, Selection, detect, log,
+    Files, Framework, Launch, ListedCase, RunToEnd, Selection, SkipMarker, detect, log,
     prefixes::Prefixes,
-    skip_marker::Convention,
+    skip_marker::{self, Convention},
     words,
-    xml::{GrowingXml, Node},
     xml_report::XmlReport,
 };
-use crate::os::Exit;
 
 /// Catch2 tries every pattern on every case.
 const MOST_PATTERNS: usize = 256;
@@ -83,7 +82,7 @@ impl Catch2 {
 
 impl Framework for Catch2 {
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
-        let list = if self.is_v2(files, run)? { list_v2 } else { list_v3 };
+        let list = if self.is_v2(files, run)? { listing::of_v2 } else { listing::of_v3 };
         let Some(names) = list(self.args(&self.specs, 0), files, run)? else { return Ok(None) };
         self.listed = names.len();
         if self.specs.is_empty() {
@@ -98,6 +97,10 @@ impl Framework for Catch2 {
             self.prefixes = reachable.then(|| Prefixes::among(folded(&names), folded(&all)));
         }
         Ok(Some(names.iter().map(|name| ListedCase { name: name.trim().into(), disabled: false }).collect()))
+    }
+
+    fn banner(&self, files: &Files) -> io::Result<Vec<SkipMarker>> {
+        skip_marker::sentences_in_log(&files.log)
     }
 
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch> {
@@ -129,37 +132,4 @@ impl Framework for Catch2 {
 /// As Catch2 compares them.
 fn folded(names: &[String]) -> impl Iterator<Item = Rc<str>> + Clone {
     names.iter().map(|name| name.trim().to_ascii_lowercase().into())
-}
-
-/// v2 lists only on the console. At high verbosity each name has a location, which a banner lacks.
-fn list_v2(mut args: Vec<OsString>, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<String>>> {
-    args.extend(words(["--list-test-names-only", "--verbosity", "high"]));
-    let exit = run(args)?;
-    let mut names = Vec::new();
-    log::for_each_line(&files.log, |line| {
-        if let Some((name, _)) = String::from_utf8_lossy(line).rsplit_once("\t@") {
-            let unquoted = name
-                .strip_prefix('"')
-                .and_then(|name| name.strip_suffix('"'))
-                .filter(|name| name.starts_with('#'));
-            names.push(unquoted.unwrap_or(name).to_owned());
-        }
-    })?;
-    // The exit status is the count, unless a custom main hides it.
-    let whole = exit == Exit::Status(names.len().min(255) as i32)
-        || !names.is_empty() && matches!(exit, Exit::Status(0 | 1));
-    Ok(whole.then_some(names))
-}
-
-fn list_v3(mut args: Vec<OsString>, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<String>>> {
-    args.extend(words(["--list-tests", "--reporter", "xml", "--out"]).chain([files.report().into()]));
-    run(args)?;
-    let (mut names, mut name) = (Vec::new(), None);
-    let whole = GrowingXml::read_whole(files.report(), "MatchingTests", |node| match (node, &mut name) {
-        (Node::Open(tag), _) if tag.name == "Name" => name = Some(String::new()),
-        (Node::Text(text), Some(name)) => name.push_str(text),
-        (Node::Close(_), _) => names.extend(name.take()),
-        _ => {}
-    })?;
-    Ok(whole.then_some(names))
 }

@@ -81,10 +81,11 @@ pub(super) struct Overview {
     /// The number of cases that the closing lines say ran, unless they mention disabled ones.
     pub cases_in_all: Option<usize>,
     pub skip_markers: Vec<SkipMarker>,
+    pub failed_to_stream: bool,
 }
 
 pub(super) fn overview(log: &Path) -> io::Result<Overview> {
-    let mut overview = Overview { cases_in_all: None, skip_markers: Vec::new() };
+    let mut overview = Overview { cases_in_all: None, skip_markers: Vec::new(), failed_to_stream: false };
     let mut scanner = Scanner::new(Convention::Token);
     let (mut running, mut marked) = (Vec::new(), false);
     log::for_each_line(log, |line| {
@@ -102,6 +103,8 @@ pub(super) fn overview(log: &Path) -> io::Result<Overview> {
                 String::from_utf8_lossy(totals).split(' ').next().and_then(|count| count.parse().ok());
         } else if line.starts_with(b"  YOU HAVE ") {
             overview.cases_in_all = None;
+        } else if let Some(warning) = after(line, "[WARNING] ") {
+            overview.failed_to_stream |= memchr::memmem::find(warning, b"failed to stream to").is_some();
         }
     })?;
     Ok(overview)

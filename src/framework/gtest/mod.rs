@@ -1,6 +1,7 @@
 //! GoogleTest: listed by its own flag, selected by a flag file, followed through its result stream
 //! where it has one.
 
+mod busy_file;
 mod console;
 mod filter;
 mod final_report;
@@ -11,11 +12,11 @@ mod stream;
 mod streamless;
 mod transcript;
 
-use std::{ffi::OsString, fs};
+use std::{cell::Cell, ffi::OsString, fs, rc::Rc};
 
 use anyhow::Result;
 
-use self::listing::Listing;
+use self::{busy_file::BusyFile, listing::Listing};
 use super::{
     Files, Follower, Framework, Launch, ListedCase, RunToEnd, Selection, option_with_path, prefixes::Prefixes,
 };
@@ -30,6 +31,8 @@ pub(super) struct Gtest {
     has_own_shard: bool,
     has_own_report: bool,
     prefixes: Option<Prefixes>,
+    /// Until a case closes it.
+    has_stream: Rc<Cell<bool>>,
 }
 
 impl Gtest {
@@ -44,6 +47,7 @@ impl Gtest {
             has_own_shard: sets("GTEST_TOTAL_SHARDS"),
             has_own_report: sets("GTEST_OUTPUT"),
             prefixes: None,
+            has_stream: Rc::new(Cell::new(!IS_WINDOWS)),
         }
     }
 
@@ -90,13 +94,14 @@ impl Framework for Gtest {
         args.push("--gtest_color=no".into());
         // A variable, because before 1.11 the flag would be unknown and nothing would run.
         let mut environment = vec![Setting::Set("GTEST_FAIL_FAST".into(), "1".into())];
-        let follower: Box<dyn Follower> = if IS_WINDOWS {
-            let follower = streamless::Streamless::new(files, selection);
+        let busy_file = BusyFile::new(files);
+        environment.push(busy_file.setting());
+        let follower: Box<dyn Follower> = if !self.has_stream.get() {
+            let follower = streamless::Streamless::new(files, busy_file, selection);
             args.push(follower.flag());
-            environment.push(follower.setting());
             Box::new(follower)
         } else {
-            let follower = socket::Socket::listen(&files.log)?;
+            let follower = socket::Socket::listen(&files.log, busy_file, self.has_stream.clone())?;
             args.push(format!("--gtest_stream_result_to={}", follower.address()?).into());
             Box::new(follower)
         };

@@ -1,15 +1,17 @@
 //! Receives GoogleTest's result stream on the loopback interface.
 
 use std::{
+    cell::Cell,
     io::{self, ErrorKind, Read, Take},
     net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     path::{Path, PathBuf},
+    rc::Rc,
     time::Duration,
 };
 
 use anyhow::{Context, Result};
 
-use super::{console, lines::Lines, stream::Stream};
+use super::{busy_file::BusyFile, console, lines::Lines, stream::Stream};
 use crate::{
     framework::{Ending, Event, Follower},
     model::Evidence,
@@ -30,10 +32,13 @@ pub(super) struct Socket {
     lines: Lines,
     stream: Stream,
     log: PathBuf,
+    busy_file: BusyFile,
+    /// Cleared when a case has closed the stream.
+    is_usable: Rc<Cell<bool>>,
 }
 
 impl Socket {
-    pub fn listen(log: &Path) -> Result<Self> {
+    pub fn listen(log: &Path, busy_file: BusyFile, is_usable: Rc<Cell<bool>>) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
             .context("cannot follow GoogleTest: bring up the loopback interface")?;
         listener.set_nonblocking(true)?;
@@ -45,6 +50,8 @@ impl Socket {
             lines: Lines::default(),
             stream: Stream::new(log),
             log: log.to_owned(),
+            busy_file,
+            is_usable,
         })
     }
 
@@ -88,13 +95,18 @@ impl Follower for Socket {
             while self.read_own(events)? {}
         }
         let overview = console::overview(&self.log)?;
+        // Unlike a crash, a case that closes every descriptor lets the run go on.
+        let lost_track = self.own.is_some()
+            && !self.stream.is_complete()
+            && (overview.failed_to_stream || !self.busy_file.exists());
+        self.is_usable.set(self.is_usable.get() && !lost_track);
         let reported_everything = overview.cases_in_all == Some(self.stream.cases_started());
         let mut ending = self.stream.finish(events)?;
         if !self.rivals.is_empty() {
             let cure = "if the command starts several, as mpirun does, give it the framework `command`";
             ending.fault = Some(Evidence::saying(format!("more than one process reported results\n{cure}")));
         }
-        Ok(Ending { reported_everything, skip_markers: overview.skip_markers, ..ending })
+        Ok(Ending { reported_everything, lost_track, skip_markers: overview.skip_markers, ..ending })
     }
 
     fn output_of(&self, name: &str) -> io::Result<Option<String>> {

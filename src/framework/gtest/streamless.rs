@@ -1,26 +1,20 @@
-//! Follows GoogleTest on Windows, where it has no result stream: the console shows which case is
-//! running, and the final report gives the verdicts.
+//! Follows GoogleTest without its result stream, which Windows lacks: the console shows which case
+//! is running, and the final report gives the verdicts.
 
-use std::{
-    ffi::OsString,
-    fs::{self, File},
-    io,
-    path::PathBuf,
-};
+use std::{ffi::OsString, fs::File, io, path::PathBuf};
 
 use anyhow::Result;
 
-use super::{console, final_report::FinalReport, lines::Lines, transcript::Transcript};
+use super::{busy_file::BusyFile, console, final_report::FinalReport, lines::Lines, transcript::Transcript};
 use crate::{
     framework::{Ending, Event, Files, Follower, Selection, option_with_path},
-    os::{Exit, Setting},
+    os::Exit,
 };
 
 pub(super) struct Streamless {
     log: PathBuf,
     report: PathBuf,
-    /// GoogleTest keeps this file for as long as it runs cases, so a crash leaves it behind.
-    busy_file: PathBuf,
+    busy_file: BusyFile,
     output: Option<File>,
     lines: Lines,
     transcript: Transcript,
@@ -31,12 +25,12 @@ pub(super) struct Streamless {
 }
 
 impl Streamless {
-    pub fn new(files: &Files, selection: Option<Selection>) -> Self {
+    pub fn new(files: &Files, busy_file: BusyFile, selection: Option<Selection>) -> Self {
         let alone = selection.filter(|selection| selection.positions.len() == 1);
         Self {
             log: files.log.clone(),
             report: files.report(),
-            busy_file: files.report().with_extension("busy"),
+            busy_file,
             output: None,
             lines: Lines::default(),
             transcript: Transcript::default(),
@@ -48,10 +42,6 @@ impl Streamless {
 
     pub fn flag(&self) -> OsString {
         option_with_path("--gtest_output=xml:", &self.report)
-    }
-
-    pub fn setting(&self) -> Setting {
-        Setting::Set("TEST_PREMATURE_EXIT_FILE".into(), self.busy_file.clone().into())
     }
 }
 
@@ -100,11 +90,5 @@ impl Follower for Streamless {
 
     fn output_of(&self, name: &str) -> io::Result<Option<String>> {
         console::output_of(&self.log, name)
-    }
-}
-
-impl Drop for Streamless {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.busy_file); // it is there only after a crash
     }
 }

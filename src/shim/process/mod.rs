@@ -204,7 +204,9 @@ impl Process {
         self.take_in(&mut events, recorder)?;
         self.outcome.sanitizer = log::sanitizer_report(&self.files.log)?;
 
-        if !self.is_distrusted() && (timed_out || !self.killed) {
+        if self.outcome.ending.lost_track && !self.is_distrusted() {
+            self.outcome.abandoned = true;
+        } else if !self.is_distrusted() && (timed_out || !self.killed) {
             match self.running.take() {
                 Some(name) => {
                     let (verdict, message) = match timed_out {
@@ -225,15 +227,6 @@ impl Process {
                 }
                 None => self.outcome.error = self.fault_outside_cases(exit, timed_out)?,
             }
-        }
-        let only_case = self
-            .outcome
-            .finished
-            .first()
-            .filter(|_| self.outcome.cases_run == 1)
-            .map(|case| case.name.clone());
-        for skipped in self.outcome.place_skip_markers(only_case) {
-            recorder.iter_mut().try_for_each(|recorder| recorder.case(&skipped))?;
         }
         self.attach_own_output()?;
         if let (Some(red), Some(recorder)) = (&self.outcome.red, recorder) {

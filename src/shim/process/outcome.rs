@@ -1,5 +1,5 @@
 use crate::{
-    framework::Ending,
+    framework::{Ending, SkipMarker},
     model::{CaseResult, EntryError, Evidence, Verdict},
 };
 
@@ -55,14 +55,19 @@ impl Outcome {
     }
 
     /// Makes `skipped` the cases that printed a skip marker, and returns them. Markers whose case
-    /// cannot be told stay in `ending`.
-    pub(super) fn place_skip_markers(&mut self, only_case: Option<String>) -> Vec<CaseResult> {
+    /// cannot be told stay in `ending`. Until the `banner` is known, any of them may be part of it.
+    pub fn place_skip_markers(&mut self, banner: Option<&[SkipMarker]>) -> Vec<CaseResult> {
         let mut reasons = foldhash::HashMap::default();
         let red = self.red.as_ref().map(|red| red.result.name.as_str());
-        let markers = std::mem::take(&mut self.ending.skip_markers);
+        let mut markers = std::mem::take(&mut self.ending.skip_markers);
+        for line in banner.unwrap_or_default() {
+            markers.iter().position(|marker| marker == line).map(|at| markers.remove(at));
+        }
         if markers.is_empty() {
             return Vec::new();
         }
+        let only_case = self.finished.first().filter(|_| self.cases_run == 1 && banner.is_some());
+        let only_case = only_case.map(|case| case.name.clone());
         let ran: foldhash::HashSet<_> =
             self.finished.iter().map(|case| case.name.as_str()).chain(red).collect();
         for marker in markers {

@@ -64,7 +64,10 @@ impl<'a, 'b> Runner<'a, 'b> {
     pub fn run(mut self, cases: Vec<usize>, opening: Option<Outcome>) -> Result<()> {
         self.session.recorder.listed(cases.iter().map(|&case| self.catalog.name(case)))?;
         match opening {
-            Some(outcome) => self.close(Batch::run(cases), outcome)?,
+            Some(mut outcome) => {
+                self.session.place_skip_markers(&mut outcome, true)?;
+                self.close(Batch::run(cases), outcome)?;
+            }
             None => self.policy.add(cases),
         }
         self.run_batches()?;

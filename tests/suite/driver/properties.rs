@@ -166,3 +166,29 @@ fn a_signal_keeps_finished_verdicts_and_leaves_no_orphan() {
         assert!(!summary(&project.build)["errors"].as_array().unwrap().is_empty());
     }
 }
+
+#[test]
+fn a_foreign_suite_in_which_nothing_passed_is_not_green() {
+    let entries = [
+        ("all_skip", "gtest_cases --gtest_filter=Plain.Skips"),
+        ("no_gtest", "gtest_cases --gtest_filter=Typo"),
+        ("no_catch2", "catch2_cases Typo"),
+        ("no_doctest", "doctest_cases --test-case=Typo"),
+        ("one_passes", "gtest_cases --gtest_filter=Plain.Skips:Order.Spoils"),
+    ];
+    let lists =
+        entries.map(|(name, command)| format!("add_test({name} {}/{command})", super::DISCOVERED.display()));
+    let project = configured(foreign("NONE", &lists.join("\n")));
+    hth_run(&project, &[]).exits(0);
+    assert_eq!(
+        verdicts(&project.build),
+        [
+            "all_skip: skipped",
+            "no_catch2: skipped",
+            "no_doctest: skipped",
+            "no_gtest: skipped",
+            "one_passes: passed"
+        ]
+    );
+    hth_run(&project, &["-R", "^no_"]).exits(3);
+}

@@ -1,0 +1,14 @@
+//! The closing lines by which a framework, about to exit with 0, says that no case passed.
+
+/// `Some(true)` for such a line, and `Some(false)` for a closing line with passes.
+pub fn says_none_passed(line: &str) -> Option<bool> {
+    if let Some(count) = line.strip_prefix("[  PASSED  ] ") {
+        Some(count.starts_with("0 "))
+    } else if let Some(counts) = line.strip_prefix("[doctest] test cases:") {
+        Some(counts.split('|').any(|count| count.trim() == "0 passed"))
+    } else if line.starts_with("All tests passed (") {
+        Some(false)
+    } else {
+        (line == "No tests ran").then_some(true)
+    }
+}
