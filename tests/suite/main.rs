@@ -4,6 +4,7 @@
 mod abuse;
 mod docs;
 mod driver;
+mod fuzz;
 mod generator;
 mod installation;
 mod layout;
