@@ -11,7 +11,7 @@ use super::{
     per_case::{Invocation, Recogniser, Shape},
 };
 use crate::{
-    buildtree::AddedTest,
+    buildtree::{AddedTest, Test},
     config::declarations::choice_name,
     model::{Filter, Identity, Pick, Status},
 };
@@ -114,7 +114,7 @@ impl<'a> Planner<'a> {
             job.uses_shim = true;
             properties.push(("SKIP_RETURN_CODE".into(), json!(Status::Skipped as u8)));
             // The entry's own limit still covers all of its cases together.
-            self.shim_command(&job.identity, &invocation, &["--timeout=0".into()])
+            self.shim_command(&job.identity, &entry.test, &invocation, &["--timeout=0".into()])
         } else if self.can_replace(entry) && !(launcher.is_empty() && arguments.is_empty()) {
             [launcher, &entry.test.command, arguments].concat()
         } else {
@@ -169,7 +169,7 @@ impl<'a> Planner<'a> {
             ("SKIP_RETURN_CODE".into(), json!(Status::Skipped as u8)),
         ]);
         properties.extend((processes > 1).then(|| ("PROCESSORS".into(), json!(processes))));
-        let command = self.shim_command(&identity, &batch.invocation, &flags);
+        let command = self.shim_command(&identity, &batch.first.test, &batch.invocation, &flags);
         let pick = |(position, case): &(usize, String)| Pick {
             name: case.clone(),
             reported_as: Some(&self.catalog.entries[*position].test.name)
@@ -202,11 +202,18 @@ impl<'a> Planner<'a> {
         self.can_replace(entry) && !RULES.iter().any(|rule| entry.test.has(rule))
     }
 
-    fn shim_command(&self, identity: &Identity, invocation: &Invocation, flags: &[String]) -> Vec<String> {
+    fn shim_command(
+        &self,
+        identity: &Identity,
+        test: &Test,
+        invocation: &Invocation,
+        flags: &[String],
+    ) -> Vec<String> {
         let mut words = vec![self.shim.clone(), "exec".into()];
         words.extend(identity.flags());
         words.push(format!("--framework={}", choice_name(&invocation.framework)));
         words.extend(invocation.launcher.iter().map(|word| format!("--launcher={word}")));
+        words.extend(own_variables(test).map(|name| format!("--ctest-env={name}")));
         words.extend_from_slice(flags);
         words.push("--".into());
         words.extend(
@@ -214,4 +221,11 @@ impl<'a> Planner<'a> {
         );
         words
     }
+}
+
+/// The variables whose whole value the test gives. One that it only extends holds inherited text.
+fn own_variables(test: &Test) -> impl Iterator<Item = &str> {
+    let steps = test.list("ENVIRONMENT_MODIFICATION").filter_map(|step| step.split_once('='));
+    let replaced = steps.filter(|(_, operation)| operation.starts_with("set:"));
+    test.list("ENVIRONMENT").filter_map(|text| text.split_once('=')).chain(replaced).map(|(name, _)| name)
 }

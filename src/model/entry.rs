@@ -123,6 +123,9 @@ pub struct Entry {
     /// Set a variable, over any inherited value; may be repeated
     #[arg(long = "env", value_name = "NAME=VALUE", value_parser = assignment)]
     pub environment: Vec<(String, String)>,
+    /// A variable that CTest has set for the entry, and that a command to reproduce it needs
+    #[arg(long = "ctest-env", value_name = "NAME", hide = true)]
+    pub ctest_variables: Vec<String>,
     /// A word to put before the executable, such as an emulator; may be repeated
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
     pub launcher: Vec<OsString>,

@@ -15,6 +15,8 @@ use crate::{
 
 pub(super) struct Choice {
     filter: Option<Filter>,
+    /// In the executable's arguments, so it has already shaped the listing.
+    gtest_filter: Option<Filter>,
     /// Given for the whole run, so it need not match in every entry. Nor need `tags`.
     run_filter: Option<Filter>,
     tags: Option<String>,
@@ -47,6 +49,12 @@ impl Choice {
     ) -> Result<Self> {
         Ok(Self {
             filter: entry.filter.clone(),
+            gtest_filter: entry
+                .command
+                .iter()
+                .rev()
+                .find_map(|word| word.to_str()?.strip_prefix("--gtest_filter="))
+                .map(Filter::new),
             run_filter: manifest.filter_for(entry).map(Filter::new),
             tags: entry.expectations.tags.clone(),
             disabled,
@@ -106,12 +114,7 @@ impl Choice {
 
     /// Journals what only all of an entry's cases can show. `nothing` is why none of them runs.
     pub fn review(&self, catalog: &Catalog, nothing: Option<&Nothing>, journal: &mut Journal) -> Result<()> {
-        if let Some(filter) = &self.filter {
-            let names: Vec<_> = catalog.listing.iter().map(|case| &*case.name).collect();
-            for pattern in filter.idle_patterns(&names) {
-                journal.note(format!("the pattern {pattern} matches no case"))?;
-            }
-        }
+        self.name_idle_patterns(catalog.listing.iter().map(|case| &*case.name), journal)?;
         self.tier.iter().flat_map(|tier| &tier.notes).try_for_each(|note| journal.note(note.clone()))?;
         let picks = self.picks.iter().flatten();
         let absent: BTreeSet<_> =
@@ -124,6 +127,19 @@ impl Choice {
             Some(Nothing::Unproven(reason)) => journal.error(EntryError::unproven(reason)),
             None => Ok(()),
         }
+    }
+
+    pub fn name_idle_patterns<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str> + Clone,
+        journal: &mut Journal,
+    ) -> Result<()> {
+        for filter in [&self.filter, &self.gtest_filter].into_iter().flatten() {
+            for pattern in filter.idle_patterns(&names.clone().collect::<Vec<_>>()) {
+                journal.note(format!("the pattern {pattern} matches no case"))?;
+            }
+        }
+        Ok(())
     }
 
     fn is_picked(&self, name: &str) -> bool {

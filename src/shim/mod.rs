@@ -147,7 +147,8 @@ fn run_cases(session: &mut Session, choice: &Choice, gpus: &Gpus, run: &RunDir) 
                 .iter()
                 .try_for_each(|reason| session.recorder.case(&skipped(reason)));
         } else if outcome.is_whole_story() {
-            return Ok(());
+            let names = outcome.finished.iter().map(|case| &*case.name);
+            return choice.name_idle_patterns(names, &mut session.recorder.journal);
         }
     }
     let catalog = Catalog::new(session.list()?);

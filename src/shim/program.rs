@@ -22,6 +22,8 @@ pub(super) struct Program {
     executable: PathBuf,
     /// What the entry and its variant set, each variable once.
     settings: Vec<Setting>,
+    /// What CTest set for it.
+    given: Vec<Setting>,
     root: Option<Root>,
 }
 
@@ -57,7 +59,17 @@ impl Program {
             };
             settings.push(Setting::Set(name.clone(), value));
         }
-        Ok(Self { launcher: entry.launcher.clone(), executable, settings, root: loading.root })
+        let given = entry
+            .ctest_variables
+            .iter()
+            .filter_map(|name| Some(Setting::Set(name.clone(), env::var_os(name)?)));
+        Ok(Self {
+            launcher: entry.launcher.clone(),
+            executable,
+            settings,
+            given: given.collect(),
+            root: loading.root,
+        })
     }
 
     pub fn root(&self) -> Option<&Root> {
@@ -104,6 +116,7 @@ impl Program {
     }
 
     pub fn shell_command(&self, args: &[OsString]) -> String {
-        os::shell_command(&env::current_dir().unwrap_or_default(), &self.settings, self.words(args))
+        let settings = [&self.given[..], &self.settings].concat();
+        os::shell_command(&env::current_dir().unwrap_or_default(), &settings, self.words(args))
     }
 }

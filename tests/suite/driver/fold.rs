@@ -73,3 +73,19 @@ fn a_filter_selects_discovered_cases_and_the_cases_of_a_whole_executable() {
     }
     tree.run(&["--filter", "Typo*"]).exits(3).says("--filter Typo* selects no case");
 }
+
+#[test]
+fn a_folded_case_is_reproduced_with_ctests_variables_and_no_inherited_one() {
+    let entry = |case: &str| {
+        let executable = super::DISCOVERED.join("gtest_cases");
+        format!(
+            "add_test({case} {} --gtest_filter={case})\n\
+             set_tests_properties({case} PROPERTIES ENVIRONMENT \"COLOUR=sky blue\" \
+             ENVIRONMENT_MODIFICATION \"SHADE=set:pale;SECRET=string_append:!\")\n",
+            executable.display()
+        )
+    };
+    let project = super::configured(super::foreign("NONE", &(entry("Env.Arrives") + &entry("Plain.Passes"))));
+    let ran = run(super::command("run", &project.build).arg("--fold").env("SECRET", "hunter2"));
+    ran.exits(1).says("&& COLOUR='sky blue' SHADE=pale ").omits("hunter2");
+}

@@ -38,6 +38,17 @@ fn the_entrys_own_selection_is_kept() {
 }
 
 #[test]
+fn an_idle_pattern_in_the_entrys_own_filter_is_named() {
+    let bench = Bench::new();
+    for (filter, status) in [("C.*:Typo.*", 0), ("B.*:Typo.*", 1)] {
+        let ran = run(bench.script("gtest", &CASES, &[]).arg(format!("--gtest_filter={filter}")));
+        ran.exits(status)
+            .says("the pattern Typo.* matches no case")
+            .omits(&format!("pattern {}", &filter[..3]));
+    }
+}
+
+#[test]
 fn tags_select_catch2_cases() {
     let bench = Bench::new();
     run(&mut bench.scenario("catch2", "hidden", &["--tags=[stress]"])).exits(1);
