@@ -101,8 +101,9 @@ impl CaseList {
     }
 
     fn add(&mut self, path: &Path, text: &str, platform: &Platform) -> Located<()> {
-        let lines = conditions::active_lines(text, &|name| platform.defines(name))?;
-        let is_json = lines.first().is_some_and(|(_, line)| line.starts_with('{'));
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let lines = conditions::active_lines(&text, &|name| platform.defines(name))?;
+        let is_json = lines.iter().any(|(_, line)| line.starts_with('{'));
         let items = if is_json {
             json_items(&lines)?
         } else {

@@ -42,7 +42,9 @@ fn items_match_whole_names() {
 
 #[test]
 fn conditions_pick_one_branch() {
-    for text in [JSON.to_owned(), JSON.replace('\n', "\r\n\r\n")] {
+    for text in
+        [JSON.to_owned(), JSON.replace('\n', "\r\n\r\n"), JSON.replace('\n', "\r"), format!("// why\n{JSON}")]
+    {
         for (arch, name) in
             [("gfx942:xnack+", "Unit_Mi300"), ("gfx90a", "Unit_New"), ("gfx1100", "Unit_Other")]
         {
