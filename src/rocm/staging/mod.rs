@@ -195,10 +195,11 @@ fn name_of(file: &Path) -> String {
 }
 
 fn dlls_in(directory: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<PathBuf>> {
-    let files = match fs::read_dir(directory) {
+    let names = match fs::read_dir(directory) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        files => files?.map(|file| Ok(file?.path())).collect::<io::Result<Vec<_>>>()?,
+        files => files?.map(|file| Ok(file?.file_name())).collect::<io::Result<Vec<_>>>()?,
     };
     let is_wanted = |name: String| name.ends_with(".dll") && is_wanted(&name);
-    Ok(files.into_iter().filter(|file| is_wanted(name_of(file))).collect())
+    let wanted = names.into_iter().filter(|name| is_wanted(name.to_string_lossy().to_lowercase()));
+    Ok(wanted.map(|name| directory.join(name)).collect())
 }
