@@ -15,7 +15,11 @@ use crate::{
     framework::STEERING_VARIABLES,
     model::Status,
     os, report,
-    rocm::{self, Installation, discover, glob_under, topology},
+    rocm::{
+        self, Installation,
+        devices::{self, Vendor},
+        discover, glob_under, topology,
+    },
 };
 
 const OLDEST_CMAKE: (u32, u32) = (3, 22);
@@ -47,7 +51,7 @@ pub fn doctor(rocm_paths: &[PathBuf]) -> Result<Status> {
             }
         }
     }
-    findings.extend(devices());
+    findings.extend(gpus());
     findings.extend(loader_path(&roots));
     let inherited = STEERING_VARIABLES.into_iter().filter(|name| env::var_os(name).is_some());
     findings.extend(inherited.map(|name| {
@@ -197,26 +201,24 @@ fn installation(installation: &Installation, runtime: &Path) -> Vec<Finding> {
     findings
 }
 
-fn devices() -> Vec<Finding> {
-    let gpus = topology::gpus();
-    let mut findings: Vec<_> = gpus.iter().map(|gpu| Fine(format!("AMD GPU: {}", gpu.arch.name()))).collect();
-    let nodes = gpus.iter().map(|gpu| format!("/dev/dri/renderD{}", gpu.render_minor));
-    for node in nodes.chain(["/dev/kfd".into()]).filter(|_| !gpus.is_empty()) {
+fn gpus() -> Vec<Finding> {
+    let (Some(vendor), present @ [_, ..]) = (Vendor::of_machine(), &devices::present()[..]) else {
+        let cure = "load the GPU's driver; for AMD's, give a container --device /dev/kfd --device /dev/dri";
+        return vec![Warning("GPU: none found, so cases that need one cannot pass".into(), cure.into())];
+    };
+    let mut findings: Vec<_> =
+        present.iter().map(|gpu| Fine(format!("{} GPU: {}", vendor.name(), gpu.model))).collect();
+    let nodes = topology::gpus().into_iter().map(|gpu| format!("/dev/dri/renderD{}", gpu.render_minor));
+    for node in nodes.chain(["/dev/kfd".into()]).filter(|_| vendor == Vendor::Amd) {
         if let Err(error) = fs::File::options().read(true).write(true).open(&node) {
             let cure =
                 "join the groups render and video; give a container --device /dev/kfd --device /dev/dri";
             findings.push(Problem(format!("cannot open {node}: {error}"), cure.into()));
         }
     }
-    if !gpus.is_empty() && topology::machine_archs().is_ok_and(|visible| visible.is_empty()) {
+    if devices::visible().is_empty() {
         let cure = "correct or unset ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES";
         findings.push(Problem("a device mask hides every GPU".into(), cure.into()));
-    }
-    let nvidia = glob_under(Path::new("/dev"), "nvidia[0-9]*");
-    findings.extend(nvidia.iter().map(|node| Fine(format!("NVIDIA GPU: {}", node.display()))));
-    if findings.is_empty() {
-        let cure = "load the amdgpu driver; give a container --device /dev/kfd --device /dev/dri";
-        findings.push(Warning("GPU: none found, so cases that need one cannot pass".into(), cure.into()));
     }
     findings
 }

@@ -32,6 +32,13 @@ pub struct Device {
 }
 
 impl Vendor {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Amd => "AMD",
+            Self::Nvidia => "NVIDIA",
+        }
+    }
+
     /// Starts no process. On a machine with both, `HIP_PLATFORM=nvidia` chooses as it does for HIP.
     pub fn of_machine() -> Option<Self> {
         let wants_nvidia = env::var("HIP_PLATFORM").is_ok_and(|platform| platform == "nvidia");
@@ -44,7 +51,15 @@ impl Vendor {
 
 /// The GPUs within the inherited masks, in the order that a program would number them.
 pub fn visible() -> Vec<Device> {
-    let masks = Masks::inherited();
+    within(&Masks::inherited())
+}
+
+/// Those that masks hide too.
+pub fn present() -> Vec<Device> {
+    within(&Masks::new(|_| None))
+}
+
+fn within(masks: &Masks) -> Vec<Device> {
     match Vendor::of_machine() {
         Some(Vendor::Amd) => {
             let device = |(index, gpu): (usize, topology::Gpu)| Device {
@@ -53,7 +68,7 @@ pub fn visible() -> Vec<Device> {
             };
             masks.amd_gpus(topology::gpus()).into_iter().map(device).collect()
         }
-        Some(Vendor::Nvidia) => nvidia::visible(&masks),
+        Some(Vendor::Nvidia) => nvidia::visible(masks),
         None => Vec::new(),
     }
 }

@@ -156,3 +156,17 @@ fn slurms_repeated_mask_still_shows_hip_its_gpu() {
     run(on_machine(&mut command, &scratch, &[GFX942; 2])).exits(0);
     assert_eq!(scratch.lines("log"), ["once rocr=1 hip=0 cuda=0 "]);
 }
+
+#[test]
+fn doctor_finds_the_gpus_that_tests_would_get() {
+    let scratch = Scratch::new();
+    let lister = scratch.write("bin/nvidia-smi", "#!/bin/sh\necho 'GPU 0: NVIDIA H100 (UUID: GPU-aa11)'\n");
+    fs::set_permissions(lister, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let mut doctor = hth();
+    doctor.args(["doctor", "--rocm-path=none"]).env_clear().env("PATH", scratch.path("bin"));
+    doctor.env("HTH_KFD_TOPOLOGY", scratch.topology(&[]));
+    run(&mut doctor).says("ok       NVIDIA GPU: NVIDIA H100\n").omits("hides every GPU");
+    run(doctor.env("CUDA_VISIBLE_DEVICES", "1")).says("PROBLEM  a device mask hides every GPU");
+    scratch.topology(&[90402; 2]);
+    run(&mut doctor).says("ok       AMD GPU: gfx942\n").omits("NVIDIA").omits("hides every GPU");
+}
