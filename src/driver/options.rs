@@ -66,6 +66,9 @@ pub struct Manner {
     /// More arguments for each test executable
     #[arg(last = true, value_name = "ARGS")]
     pub arguments: Vec<String>,
+    /// For CTest, and so for every entry.
+    #[arg(skip)]
+    pub environment: Vec<crate::os::Setting>,
 }
 use crate::model::Libraries;
 

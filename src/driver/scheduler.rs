@@ -42,6 +42,7 @@ pub struct Scheduler<'a> {
     pub timeout_multiplier: f64,
     pub rocm_path: Option<&'a Path>,
     pub libraries: Libraries,
+    pub environment: &'a [Setting],
     /// Leaves out fixtures and the project's hooks.
     pub only_lists: bool,
     pub is_shard: bool,
@@ -72,6 +73,7 @@ impl<'a> Scheduler<'a> {
             timeout_multiplier: 1.0,
             rocm_path: None,
             libraries: Libraries::default(),
+            environment: &[],
             only_lists: false,
             is_shard: false,
         })
@@ -94,7 +96,11 @@ impl<'a> Scheduler<'a> {
         for name in therock::SHARD_VARIABLES.into_iter().filter(|_| self.is_shard) {
             command.env_remove(name);
         }
-        Masks::inherited().repairs().iter().try_for_each(|setting| setting.apply(&mut command))?;
+        Masks::inherited()
+            .repairs()
+            .iter()
+            .chain(self.environment)
+            .try_for_each(|setting| setting.apply(&mut command))?;
         let output = buildtree::merged_output(&mut command)?;
         let mut ctest = self.supervisor.spawn(&mut command).context(buildtree::CANNOT_START)?;
         drop(command); // It holds the pipe open.

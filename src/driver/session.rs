@@ -76,6 +76,7 @@ impl<'a> Session<'a> {
         scheduler.timeout_multiplier = manner.timeout_multiplier.unwrap_or(1.0);
         scheduler.rocm_path = manner.rocm_path.as_deref();
         scheduler.libraries = libraries;
+        scheduler.environment = &manner.environment;
         scheduler.is_shard = manifest.shard.is_some();
         Ok(Self {
             options,

@@ -96,3 +96,31 @@ fn a_suite_whose_filter_matches_nothing_is_unproven_with_one_job_as_with_several
     let tests = "add_test(t @CASES@ --gtest_filter=Typo*)\nset_tests_properties(t PROPERTIES LABELS quick)";
     run(hth_run(&scratch.tree("tree", tests)).env("TEST_TYPE", "quick")).exits(3).says("select none");
 }
+
+#[test]
+fn a_component_gets_its_own_directory_and_environment() {
+    let scratch = Scratch::new();
+    for directory in
+        ["bin/rocwmma", "bin/rocwmma/regression", "bin/rocroller", "share/rocprofiler-systems/tests"]
+    {
+        let tests = format!(
+            r#"add_test(t sh -c [[echo "{directory} $OPAL_PREFIX $LD_LIBRARY_PATH" >"$LOG"]])
+            set_tests_properties(t PROPERTIES LABELS "quick;full")"#
+        );
+        scratch.tree(&format!("rocm/{directory}"), &tests);
+    }
+    for (component, tier, start) in [
+        ("rocwmma", "quick", "bin/rocwmma/regression "),
+        ("rocwmma", "full", "bin/rocwmma "),
+        ("rocroller", "full", "bin/rocroller  ./build/core/clr/dist/lib:"),
+        (
+            "rocprofiler-systems",
+            "full",
+            "share/rocprofiler-systems/tests ./rocm ./rocm/lib/rocprofiler-systems:",
+        ),
+    ] {
+        run(&mut job(&scratch, &[("TEST_COMPONENT", component), ("TEST_TYPE", tier)])).exits(0);
+        let seen = scratch.lines("log").concat().replace(scratch.0.path().to_str().unwrap(), ".");
+        assert!(seen.starts_with(start), "{seen}");
+    }
+}

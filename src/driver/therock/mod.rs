@@ -1,20 +1,21 @@
 //! The variables by which TheRock's CI says what to run. An option that is given beats them.
 
+mod components;
+
 use std::{
     collections::{BTreeSet, HashMap},
-    env, fs,
+    env,
     num::NonZeroUsize,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use super::{
     catalog::{Catalog, Listed},
     options::RunOptions,
 };
 use crate::{
-    buildtree::TEST_FILE,
     model::{Arch, Shard},
     rocm::topology,
 };
@@ -22,15 +23,6 @@ use crate::{
 /// A test that obeyed these too would drop part of this shard's cases.
 pub const SHARD_VARIABLES: [&str; 4] =
     ["SHARD_INDEX", "TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS"];
-
-/// The jobs whose directory is more than their name in another letter case.
-const DIRECTORIES: [(&str, &str); 5] = [
-    ("hipblasltprovider", "hipblaslt_plugin"),
-    ("hipdnn-integration-tests", "hipdnn_integration_tests_ctest"),
-    ("hipdnn-samples", "hipdnn_samples"),
-    ("hipkernelprovider", "hip_kernel_provider"),
-    ("miopenprovider", "miopen_plugin"),
-];
 
 /// Marks the twin of an entry that leaves out what one architecture cannot run.
 const TWIN_LABEL: &str = "ex_gpu_";
@@ -47,9 +39,16 @@ pub fn adopt(options: &mut RunOptions) -> Result<Vec<String>> {
     // A check target names its tree and its entries, and its variants name their ROCm.
     let is_spelt_out = tree.build_dir != Path::new(".") && !selection.labels.is_empty();
     let (bin, component) = if is_spelt_out { (None, None) } else { (bin, component) };
-    match (&bin, &component) {
-        (Some(bin), Some(component)) if tree.build_dir == Path::new(".") => {
-            tree.build_dir = directory(bin, component)?;
+    let bin = bin.map(std::path::absolute).transpose()?;
+    let root = bin.as_deref().map(|bin| bin.parent().unwrap_or(bin));
+    let tier = variable("TEST_TYPE").map(|tier| tier.to_lowercase());
+    let tier = tier.or(component.as_ref().map(|_| "quick".into()));
+    match (bin.as_ref().zip(root), &component) {
+        (Some((bin, root)), Some(component)) if tree.build_dir == Path::new(".") => {
+            let component = component.to_lowercase();
+            tree.build_dir =
+                components::directory(bin, &component, selection.tier.as_deref().or(tier.as_deref()))?;
+            manner.environment = components::environment(root, &component)?;
             used.push(format!("-B {}", tree.build_dir.display()));
             // TheRock's entries expect to have the GPU to themselves.
             manner.jobs.get_or_insert(NonZeroUsize::MIN);
@@ -61,12 +60,9 @@ pub fn adopt(options: &mut RunOptions) -> Result<Vec<String>> {
         }
         _ => {}
     }
-    if let Some(bin) = bin.filter(|_| manner.rocm_path.is_none()) {
-        let bin = std::path::absolute(bin)?;
-        let root = manner.rocm_path.insert(bin.parent().unwrap_or(&bin).to_owned());
-        used.push(format!("--rocm-path {}", root.display()));
+    if let Some(root) = root.filter(|_| manner.rocm_path.is_none()) {
+        used.push(format!("--rocm-path {}", manner.rocm_path.insert(root.into()).display()));
     }
-    let tier = variable("TEST_TYPE").or(component.map(|_| "quick".into())).map(|tier| tier.to_lowercase());
     let is_chosen = selection.tier.is_some()
         || selection.place.scope.is_some()
         || !selection.labels.is_empty()
@@ -83,6 +79,7 @@ pub fn adopt(options: &mut RunOptions) -> Result<Vec<String>> {
     {
         used.push(format!("--shard {}", spread.shard.insert(shard?)));
     }
+    used.extend(manner.environment.iter().map(|setting| format!("${}", setting.name())));
     Ok(used)
 }
 
@@ -92,25 +89,6 @@ fn shard() -> Result<Option<Shard>> {
         anyhow!("SHARD_INDEX is {index} and TOTAL_SHARDS is {total}; the index must be from 1 to the total")
     })?;
     Ok(Some(shard).filter(|shard| shard.total > 1))
-}
-
-fn directory(bin: &Path, component: &str) -> Result<PathBuf> {
-    let mapped = DIRECTORIES.iter().find(|(job, _)| job.eq_ignore_ascii_case(component));
-    let wanted = mapped.map_or(component, |(_, directory)| directory);
-    let listing =
-        fs::read_dir(bin).with_context(|| format!("cannot read THEROCK_BIN_DIR, {}", bin.display()))?;
-    let trees = listing.flatten().filter(|found| found.path().join(TEST_FILE).is_file());
-    let mut names: Vec<_> = trees.map(|tree| tree.file_name().display().to_string()).collect();
-    names.sort();
-    let found =
-        names.iter().filter(|name| name.eq_ignore_ascii_case(wanted)).max_by_key(|name| *name == wanted);
-    found.map(|name| bin.join(name)).with_context(|| {
-        format!(
-            "TEST_COMPONENT is {component}, but {} has no tests in {wanted}; it has [{}]",
-            bin.display(),
-            names.join(", ")
-        )
-    })
 }
 
 pub fn is_in_tier(entry: &Listed, tier: &str) -> bool {
