@@ -5,7 +5,7 @@
 //   DEVICE       a file that stands for the GPU: without it every case fails, or skips if SKIPS is set
 //   KILLER       the case that removes that file
 //   BROKEN_FROM  the cases from this one on fail on any GPU
-//   GATE         case 0 waits while this file exists, after making "<GATE>.reached"
+//   GATE         case 0 waits while this file exists, after writing its process ID to "<GATE>.reached"
 #include <gtest/gtest.h>
 #include <unistd.h>
 
@@ -27,7 +27,7 @@ struct Case : testing::Test {
 
   void TestBody() override {
     if (const char* gate = std::getenv("GATE"); gate && index == 0) {
-      std::ofstream(std::string(gate) + ".reached");
+      std::ofstream(std::string(gate) + ".reached") << getpid();
       while (exists(gate)) usleep(20000);
     }
     if (const char* log = std::getenv("LOG")) std::ofstream(log, std::ios::app) << "Suite.case" << index << "\n";

@@ -48,8 +48,34 @@ impl Cluster {
     fn start_gated(&self, options: &[&str]) -> Child {
         self.scratch.write("gate", "");
         let child = self.hth_run(options).stdout(Stdio::piped()).spawn().unwrap();
-        eventually("a task reaches the gate", || self.scratch.path("gate.reached").exists());
+        eventually("a task reaches the gate", || !self.scratch.lines("gate.reached").is_empty());
         child
+    }
+
+    /// Ends the node's daemon and its tasks without a word, as a power cut would, and then does what
+    /// the controller would do minutes later.
+    fn lose_node_of_running_task(&self) {
+        let running = run(self.command("squeue").args(["-h", "--states=running", "-o", "%N"]));
+        let node = running.exits(0).stdout.trim();
+        let daemon = fs::read_to_string(self.home.path().join(format!("{node}.pid"))).unwrap();
+        let held_case = fs::read_to_string(self.scratch.path("gate.reached")).unwrap();
+        let parent = |pid: &String| {
+            let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+            assert_eq!(
+                network_of(pid),
+                network_of(&self.keeper.id().to_string()),
+                "{pid} is not the cluster's"
+            );
+            let is_step_daemon = status.starts_with("Name:\tslurmstepd");
+            let parent = status.lines().find_map(|line| line.strip_prefix("PPid:\t"));
+            parent.filter(|_| !is_step_daemon).map(String::from)
+        };
+        let mut doomed: Vec<_> = std::iter::successors(Some(held_case), parent).collect();
+        doomed.push(daemon.trim().into());
+        // From the top down, so that none reports the end of its child. Some end with their parent.
+        run(Command::new("kill").arg("-KILL").args(doomed.iter().rev()));
+        let down = ["update", &format!("NodeName={node}"), "State=DOWN", "Reason=lost"];
+        run(self.command("scontrol").args(down)).exits(0);
     }
 
     fn queued(&self) -> Vec<String> {
@@ -66,6 +92,10 @@ impl Drop for Cluster {
     fn drop(&mut self) {
         let _ = self.keeper.wait(); // This closes its standard input.
     }
+}
+
+fn network_of(pid: &str) -> PathBuf {
+    fs::read_link(format!("/proc/{pid}/ns/net")).unwrap()
 }
 
 fn ending(mut child: Child) -> Ran {
@@ -144,5 +174,32 @@ fn ctrl_c_cancels_the_jobs_and_a_killed_submitter_loses_nothing() {
     submitter.kill().and_then(|()| submitter.wait()).unwrap();
     fs::remove_file(cluster.scratch.path("gate")).unwrap();
     run(&mut cluster.hth_run(&["--resume"])).exits(0).omits("submitted").says("Passed: 20");
+    assert_eq!(cluster.scratch.lines("log"), each_once(20));
+}
+
+#[test]
+fn a_task_lost_with_its_node_is_not_green_and_resumes_on_another() {
+    let cluster = Cluster::start("add_test(t @CASES@)");
+    let submitter = cluster.start_gated(&["--slurm=2", "--sbatch=--no-requeue"]);
+    eventually("one task is left", || cluster.queued().len() == 1);
+    cluster.lose_node_of_running_task();
+    ending(submitter).exits(3).says("is incomplete: its task is NODE_FAIL").says("Passed: 10");
+
+    fs::remove_file(cluster.scratch.path("gate")).unwrap();
+    run(&mut cluster.hth_run(&["--resume"])).exits(0).says("1 of 2 shards").says("Passed: 20");
+    assert_eq!(cluster.scratch.lines("log"), each_once(20));
+}
+
+#[test]
+fn a_task_that_slurm_requeues_after_losing_its_node_is_waited_for() {
+    let cluster = Cluster::start("add_test(t @CASES@)");
+    let submitter = cluster.start_gated(&["--slurm=2"]);
+    eventually("one task is left", || cluster.queued().len() == 1);
+    cluster.lose_node_of_running_task();
+    fs::remove_file(cluster.scratch.path("gate")).unwrap();
+    // Slurm would hold it back for two minutes.
+    let hurry = ["update", &format!("JobId={}", cluster.queued()[0]), "StartTime=now"];
+    eventually("the task is queued again", || run(cluster.command("scontrol").args(hurry)).status == 0);
+    ending(submitter).exits(0).says("Passed: 20").omits("incomplete");
     assert_eq!(cluster.scratch.lines("log"), each_once(20));
 }
