@@ -60,7 +60,7 @@ impl Gpus {
 
     /// Whether a run of red cases could be a GPU's fault.
     pub fn may_matter(&self) -> bool {
-        !self.names.is_empty() || Vendor::of_machine().is_some()
+        !self.names.is_empty() || self.counted > Some(0) || Vendor::of_machine().is_some()
     }
 
     /// Whether another entry of this run has found one of them dead.

@@ -5,6 +5,7 @@ mod catalog;
 mod choice;
 mod claims;
 mod conditions;
+mod gpu_watch;
 mod gpus;
 mod lists;
 mod poisoner;
@@ -130,7 +131,7 @@ impl<'a> Shim<'a> {
 fn run_cases(session: &mut Session, choice: &Choice, gpus: &Gpus, run: &RunDir) -> Result<()> {
     let entry = session.entry;
     if let Some(kind @ (FrameworkKind::Pytest | FrameworkKind::Lit)) = framework::named_kind(entry) {
-        return PythonSuite::run(session, kind, choice, run);
+        return PythonSuite::run(session, kind, choice, gpus, run);
     }
     let mut opening = None;
     // A green run of everything needs no listing, and so costs one process.

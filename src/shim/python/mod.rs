@@ -15,6 +15,8 @@ use self::{follow::Ended, runner::Runner};
 use super::{
     catalog::Catalog,
     choice::{Choice, Nothing},
+    gpu_watch::GpuWatch,
+    gpus::Gpus,
     session::Session,
 };
 use crate::{
@@ -34,6 +36,15 @@ enum Attempt {
     Rest,
     /// The cases in doubt, up to the first red one.
     Recheck,
+    /// One case that had passed, to see whether the GPU still works.
+    Witness,
+}
+
+impl Attempt {
+    /// Its cases have verdicts already.
+    fn is_repeat(self) -> bool {
+        matches!(self, Self::Recheck | Self::Witness)
+    }
 }
 
 pub(super) struct PythonSuite<'a, 'b> {
@@ -48,6 +59,10 @@ pub(super) struct PythonSuite<'a, 'b> {
     chosen: IndexSet<String>,
     decided: HashMap<String, Verdict>,
     doubts: HashMap<String, Ended>,
+    gpus: &'a Gpus,
+    watch: GpuWatch,
+    /// The case of [`Attempt::Witness`], until it turns out red.
+    witness: Option<String>,
 }
 
 impl<'a, 'b> PythonSuite<'a, 'b> {
@@ -55,6 +70,7 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
         session: &'a mut Session<'b>,
         kind: FrameworkKind,
         choice: &'a Choice,
+        gpus: &'a Gpus,
         run: &RunDir,
     ) -> Result<()> {
         let runner = Runner::new(session.entry, kind, run.path())?;
@@ -64,17 +80,43 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
                 .journal
                 .note(format!("the inherited {name} applies, and may leave cases out"))?;
         }
-        let (offered, refusals, chosen, decided, doubts) = Default::default();
-        let mut suite = Self { session, choice, runner, offered, refusals, chosen, decided, doubts };
+        let (offered, refusals, chosen, decided, doubts, watch, witness) = Default::default();
+        let mut suite = Self {
+            session,
+            choice,
+            runner,
+            offered,
+            refusals,
+            chosen,
+            decided,
+            doubts,
+            gpus,
+            watch,
+            witness,
+        };
         let started = Instant::now();
         suite.attempt(Attempt::First)?;
         let mut decided = 0;
-        while (decided + 1..suite.chosen.len()).contains(&suite.decided.len()) {
+        while suite.has_live_gpu()? && (decided + 1..suite.chosen.len()).contains(&suite.decided.len()) {
             decided = suite.decided.len();
             suite.attempt(Attempt::Rest)?;
         }
         suite.review()?;
+        if suite.watch.is_dead() {
+            return suite.watch.record_death(gpus, &mut suite.session.recorder);
+        }
         suite.recheck(LEAST_RECHECK_TIME.max(2 * started.elapsed()))
+    }
+
+    fn has_live_gpu(&mut self) -> Result<bool> {
+        let mut watch = std::mem::take(&mut self.watch);
+        watch.hear_witnesses(|name| {
+            self.witness = Some(name.into());
+            self.attempt(Attempt::Witness)?;
+            Ok(self.witness.take().is_none())
+        })?;
+        self.watch = watch;
+        Ok(!self.watch.is_dead())
     }
 
     /// One of tox's environments may lack the cases that are asked for, as long as another has them.
@@ -128,6 +170,7 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
         let is_alone = self.session.entry.isolation == Isolation::Case && !self.runner.isolates_cases();
         let only = is_alone.then(|| self.chosen.iter().find(|name| !self.decided.contains_key(*name)));
         move |name| match (attempt, only) {
+            (Attempt::Witness, _) => self.witness.as_deref() == Some(name),
             (Attempt::Recheck, _) => self.doubts.contains_key(name),
             (_, Some(only)) => only.is_some_and(|only| only == name),
             (Attempt::First, None) => self.chosen.contains(name),
@@ -137,6 +180,10 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
 
     fn take_verdict(&mut self, ended: Ended, attempt: Attempt) -> Result<()> {
         let (name, verdict) = (&ended.result.name, ended.result.verdict);
+        if attempt == Attempt::Witness {
+            self.witness.take_if(|witness| witness == name && verdict.is_red());
+            return Ok(());
+        }
         let is_in_doubt = !self.runner.isolates_cases()
             && (verdict.is_red() && !ended.ran_after.is_empty()
                 || verdict != Verdict::Passed && ended.is_tainted);
@@ -154,6 +201,11 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
             return Ok(());
         }
         self.decided.insert(name.clone(), verdict);
+        if verdict.is_red() {
+            self.watch.note_red(name, self.gpus);
+        } else if verdict == Verdict::Passed {
+            self.watch.note_pass(name);
+        }
         self.record(ended.result.clone(), &[])?;
         if is_in_doubt {
             self.doubts.insert(name.clone(), ended);

@@ -46,7 +46,7 @@ impl PythonSuite<'_, '_> {
                 Some(longest) => longest > limits.case,
                 None => follower.last_event.elapsed() > limits.outside_cases.max(LEAST_START_TIME),
             };
-            if exit.is_some() || is_overdue {
+            if exit.is_some() || is_overdue || self.watch.is_dead() {
                 break exit;
             }
             self.session.pause(Duration::from_millis(if seen.offer { 20 } else { 4 }));
@@ -66,7 +66,7 @@ impl PythonSuite<'_, '_> {
                 CaseResult { name, verdict, seconds: time.as_secs_f64(), evidence: Some(evidence.into()) };
             self.take_in(Event::Ended(follower.end(result)), attempt, &log, &mut seen)?;
         }
-        if attempt == Attempt::Recheck { Ok(()) } else { self.explain(exit, &seen, &log) }
+        if attempt.is_repeat() { Ok(()) } else { self.explain(exit, &seen, &log) }
     }
 
     fn take_in(&mut self, event: Event, attempt: Attempt, log: &Path, seen: &mut Seen) -> Result<()> {

@@ -96,7 +96,10 @@ impl<'a> Runner<'a> {
 
     pub fn launch(&self, attempt: Attempt) -> Result<(Vec<OsString>, Vec<Setting>)> {
         let mut args = self.entry.command[1..].to_vec();
-        let mut settings = vec![Setting::Set("HTH_EVENTS".into(), self.events().into())];
+        let mut settings = vec![
+            Setting::Set("HTH_EVENTS".into(), self.events().into()),
+            Setting::Set("HTH_ATTEMPT".into(), format!("{attempt:?}").to_lowercase().into()),
+        ];
         if self.kind == FrameworkKind::Lit {
             args.insert(after_lit_inputs(&args), self.directory.path().into());
             return Ok((args, settings));
@@ -107,7 +110,6 @@ impl<'a> Runner<'a> {
         settings.extend([
             Setting::Set("PYTHONPATH".into(), env::join_paths(search)?),
             Setting::Set("PYTEST_PLUGINS".into(), plugins.collect::<Vec<_>>().join(",".as_ref())),
-            Setting::Set("HTH_ATTEMPT".into(), format!("{attempt:?}").to_lowercase().into()),
         ]);
         Ok((args, settings))
     }

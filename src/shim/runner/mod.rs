@@ -13,6 +13,7 @@ use foldhash::HashMap;
 use self::flaky::Flaky;
 use super::{
     catalog::Catalog,
+    gpu_watch::GpuWatch,
     gpus::Gpus,
     policy::{Batch, Policy, Purpose, RedCase, Report, Settled},
     process::{Outcome, Process, Roster},
@@ -35,7 +36,7 @@ pub(super) struct Runner<'a, 'b> {
     open_reds: HashMap<usize, CaseResult>,
     flaky: Vec<Flaky>,
     gpus: &'a Gpus,
-    watch: dead_gpu::Watch,
+    watch: GpuWatch,
     untraced: untraced::Untraced,
     sanitizer_reports: sanitizer::Reports,
 }
@@ -71,8 +72,8 @@ impl<'a, 'b> Runner<'a, 'b> {
             None => self.policy.add(cases),
         }
         self.run_batches()?;
-        if self.watch.is_dead {
-            return self.session.recorder.journal.block(Verdict::NotRun);
+        if self.watch.is_dead() {
+            return self.watch.record_death(self.gpus, &mut self.session.recorder);
         }
         self.untraced.take_errors().try_for_each(|error| self.session.recorder.error(error))?;
         self.record_ownerless_report()?;
@@ -83,7 +84,7 @@ impl<'a, 'b> Runner<'a, 'b> {
     fn run_batches(&mut self) -> Result<()> {
         let jobs = self.session.entry.jobs.get();
         let mut running: Vec<(Batch, Process)> = Vec::new();
-        while !self.watch.is_dead {
+        while !self.watch.is_dead() {
             while running.len() < jobs
                 && self.session.check_interruption().is_ok()
                 && let Some(batch) = self.next_batch(jobs - running.len())
@@ -95,7 +96,7 @@ impl<'a, 'b> Runner<'a, 'b> {
                 return self.session.check_interruption();
             }
             let (before, mut at) = (running.len(), 0);
-            while let Some((batch, process)) = running.get_mut(at).filter(|_| !self.watch.is_dead) {
+            while let Some((batch, process)) = running.get_mut(at).filter(|_| !self.watch.is_dead()) {
                 if before < jobs
                     && self.spread.was_misjudged(process.elapsed(), process.cases_run(), batch.cases.len())
                 {

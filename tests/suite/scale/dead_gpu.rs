@@ -1,4 +1,5 @@
 use super::*;
+use crate::support::python_path;
 
 /// Runs an entry of 2,000 cases in the run `shared`, on a machine of two GPUs.
 fn exec(scratch: &Scratch, name: &str, variables: &[(&str, &str)]) -> Ran {
@@ -56,4 +57,57 @@ fn cases_that_skip_once_the_gpu_is_gone_are_not_green() {
     let node = scratch.topology(&[90402]).join("1/properties");
     exec(&scratch, "t", &[("DEVICE", node.to_str().unwrap()), ("KILLER", "10"), ("SKIPS", "1")]).exits(1);
     assert_eq!(tally(&scratch), ([10, 0, 1990], 1));
+}
+
+/// Twelve cases, of which the fourth removes `device`. Gives the report that the runner wrote itself.
+fn exec_python(scratch: &Scratch, runner: &str, device: &Path, broken_from: &str) -> String {
+    let case = r#"{ [ $1 != 13 ] || rm -f "$KILLED"; } && [ -e "$DEVICE" ] && [ $1 -lt $BROKEN_FROM ]"#;
+    scratch.write("t/case.sh", case);
+    scratch.write(
+        "t/test_cases.py",
+        "import pytest, subprocess\n@pytest.mark.parametrize('n', range(10, 22))\n\
+         def test(n): subprocess.run(['sh', 't/case.sh', str(n)], check=True)\n",
+    );
+    scratch.write(
+        "t/lit.cfg.py",
+        "import lit.formats, os\nconfig.suffixes = ['.test']\nconfig.test_format = lit.formats.ShTest()\n\
+         config.environment.update(os.environ)\n",
+    );
+    for number in 10..22 {
+        scratch.write(&format!("t/{number}.test"), &format!("RUN: sh \"%S/case.sh\" {number}\n"));
+    }
+    let mut command = hth();
+    command.args(["exec", "--gpus=1", "--results=results", "--"]).args(runner.split(' '));
+    command.current_dir(scratch.path("")).env("PATH", python_path());
+    command.env("HTH_KFD_TOPOLOGY", scratch.path("nodes")).env("BROKEN_FROM", broken_from);
+    let killed = if broken_from == NEVER { device } else { Path::new("nothing") };
+    run(command.env("DEVICE", device).env("KILLED", killed)).exits(1);
+    fs::read_to_string(scratch.path("own.xml")).unwrap_or_default()
+}
+
+const NEVER: &str = "99";
+const PYTHON_RUNNERS: [&str; 2] =
+    ["pytest t --junitxml=own.xml", "lit t -j1 --order=lexical --xunit-xml-output=own.xml"];
+
+#[test]
+fn pytest_and_lit_suites_report_a_hung_or_vanished_gpu_once() {
+    for runner in PYTHON_RUNNERS {
+        let scratch = Scratch::new();
+        let node = scratch.topology(&[90402]).join("1/properties");
+        for device in [scratch.write("device", ""), node] {
+            exec_python(&scratch, runner, &device, NEVER);
+            assert_eq!(tally(&scratch), ([3, 1, 8], 1), "{runner} without {}", device.display());
+        }
+    }
+}
+
+#[test]
+fn true_failures_of_pytest_and_lit_keep_their_verdicts_and_the_runners_report() {
+    for runner in PYTHON_RUNNERS {
+        let scratch = Scratch::new();
+        scratch.topology(&[90402]);
+        let own_report = exec_python(&scratch, runner, &scratch.write("device", ""), "18");
+        assert_eq!(tally(&scratch), ([8, 4, 0], 0), "{runner}");
+        assert_eq!(own_report.matches("<failure").count(), 4, "{own_report}");
+    }
 }

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+import lit.reports  # type: ignore[import-untyped]
 import lit.run  # type: ignore[import-untyped]
 import lit.Test  # type: ignore[import-untyped]
 from hth_events import EVENTS_VARIABLE, MOST_TEXT, choose, result, send
@@ -55,8 +56,16 @@ def report(events: str, test: Any) -> None:
     send(events, "ended", result=result(test.getFullName(), verdict, seconds, evidence))
 
 
+def keep_earlier_reports() -> None:
+    for kind in vars(lit.reports).values():
+        if hasattr(kind, "write_results"):
+            kind.write_results = lambda *_: None
+
+
 def attach() -> None:
     events = os.environ.pop(EVENTS_VARIABLE)
+    if os.environ.pop("HTH_ATTEMPT") == "witness":
+        keep_earlier_reports()
     execute = lit.run.Run.execute
 
     def execute_and_report(run: Any) -> None:

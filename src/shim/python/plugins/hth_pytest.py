@@ -16,14 +16,14 @@ NOTHING_COLLECTED = 5
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     """A later process runs a few cases, and must not replace the reports of the first."""
     attempt = os.environ.get("HTH_ATTEMPT")
-    if EVENTS_VARIABLE not in os.environ or attempt not in ("rest", "recheck"):
+    if EVENTS_VARIABLE not in os.environ or attempt not in ("rest", "recheck", "witness"):
         return
     options = early_config.known_args_namespace
     extra = ["--junitxml="] if hasattr(options, "xmlpath") else []
     if hasattr(options, "no_cov"):
         options.no_cov = True
         extra += ["--no-cov"]
-    if attempt == "recheck":
+    if attempt != "rest":
         extra += ["--maxfail=1"] + (["-n0"] if hasattr(options, "numprocesses") else [])
     end = args.index("--") if "--" in args else len(args)
     args[end:end] = extra
