@@ -17,6 +17,8 @@ install_windows_toolchain() {
   rust=$(rustc -V | cut -d' ' -f2)
   [[ -d $windows/rust-$rust/lib/rustlib ]] ||
     micromamba create -qy -p "$windows/rust-$rust" -c conda-forge --no-deps "rust-std-$windows_target=$rust" >/dev/null
+  [[ -x $windows/powershell/bin/pwsh ]] ||
+    micromamba create -qy -p "$windows/powershell" -c conda-forge 'powershell=7.6' >/dev/null
   if [[ ! -d $windows/cmake ]]; then
     python3 -m venv "$windows/pip"
     "$windows/pip/bin/pip" install -q --no-deps --only-binary :all: --platform win_amd64 \

@@ -10,8 +10,8 @@ use super::{
     xml_report::XmlReport,
 };
 
-/// Names go on the command line, which holds 32 KiB on Windows.
-const MOST_NAME_BYTES: usize = 24_000;
+/// Names go on the command line, which holds 32 KiB on Windows. Paths and our options need the rest.
+const MOST_ARGUMENT_BYTES: usize = 24_000;
 
 pub(super) struct Doctest {
     args: Vec<OsString>,
@@ -106,12 +106,12 @@ impl Framework for Doctest {
     }
 
     fn capacity(&self, selection: Selection) -> usize {
-        let mut bytes = 0;
+        let mut bytes: usize = self.args.iter().map(|arg| arg.len() + r#" """#.len()).sum();
         let by_name = selection.names().take_while(|name| {
             // Each of these is escaped for doctest, for the command line, or for both.
             bytes += name.len() + 1 + 3 * name.matches(['\\', ',', '"']).count();
             // On Windows, `argv` is not in UTF-8.
-            bytes <= MOST_NAME_BYTES && (name.is_ascii() || !crate::os::IS_WINDOWS)
+            bytes <= MOST_ARGUMENT_BYTES && (name.is_ascii() || !crate::os::IS_WINDOWS)
         });
         let consecutive = self.consecutive(selection.positions);
         let by_range = self.range(&selection.positions[..consecutive]).map_or(1, |_| consecutive);

@@ -222,6 +222,8 @@ pub enum Event {
     Started(String),
     /// The case started last has come back, with its verdict still to follow.
     Returned,
+    /// What the console says of a case. It counts only if the shim is killed before `Ended`.
+    Presumed(CaseResult),
     Ended(CaseResult),
 }
 
@@ -244,6 +246,10 @@ pub struct Ending {
     pub untraced: bool,
     /// A case cut the channel by which we follow, so the next process is followed another way.
     pub lost_track: bool,
+    /// It ended in or just after one of several cases, and only its console shows which.
+    pub traced_by_console: bool,
+    /// It went on to its end, while its console stopped in a case.
+    pub console_fell_silent: bool,
 }
 
 fn option_with_path(option: &str, path: &Path) -> OsString {

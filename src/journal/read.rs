@@ -89,6 +89,7 @@ struct Replay<'a> {
     positions: HashTable<usize>,
     hasher: foldhash::fast::RandomState,
     running: Vec<String>,
+    presumed: Vec<CaseResult>,
     ended: bool,
 }
 
@@ -102,6 +103,7 @@ impl<'a> Replay<'a> {
             positions: HashTable::new(),
             hasher: Default::default(),
             running: Vec::new(),
+            presumed: Vec::new(),
             ended: false,
         }
     }
@@ -128,6 +130,10 @@ impl<'a> Replay<'a> {
                 }
                 let case = self.case_named(name);
                 (case.verdict, case.seconds, case.evidence) = (verdict, seconds, evidence);
+            }
+            Record::Presumed(case) => {
+                self.running.retain(|running| *running != case.name);
+                self.presumed.push(case.into_owned());
             }
             Record::Running(name) => self.running.push(name.into_owned()),
             Record::Log(log) => self.entry.logs.push(self.directory.join(log)),
@@ -177,6 +183,12 @@ impl<'a> Replay<'a> {
 
     fn finish(mut self) -> EntryResult {
         if !self.ended {
+            for presumed in std::mem::take(&mut self.presumed) {
+                let case = self.case_named(presumed.name.clone());
+                if case.verdict == Verdict::NotRun {
+                    *case = presumed;
+                }
+            }
             let mut message = "results are missing: the entry was killed, or is still running".to_owned();
             if !self.running.is_empty() {
                 message += &format!("; it had reached {}", self.running.join(", "));

@@ -23,6 +23,8 @@ pub(super) enum Record<'a> {
     Listed(Vec<Cow<'a, str>>),
     /// Replaces any earlier record of the same case.
     Case(Cow<'a, CaseResult>),
+    /// Counts only in a journal without an end, for a case that has no other verdict.
+    Presumed(Cow<'a, CaseResult>),
     /// Written once a case is slow, so that a killed run can name it.
     Running(Cow<'a, str>),
     Log(PathBuf),

@@ -60,6 +60,10 @@ impl Journal {
         self.append(&Record::Case(Cow::Borrowed(case)))
     }
 
+    pub fn presumed(&mut self, case: &CaseResult) -> Result<()> {
+        self.append(&Record::Presumed(Cow::Borrowed(case)))
+    }
+
     pub fn running(&mut self, name: &str) -> Result<()> {
         self.append(&Record::Running(name.into()))
     }

@@ -34,6 +34,8 @@ use super::{Exit, dialog, exception};
 /// `WaitForMultipleObjects` takes no more.
 const MOST_AWAITED: usize = 64;
 const DIALOG_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a Ctrl-Break that has ended a child may take to reach us too.
+const BREAK_DELAY: Duration = Duration::from_secs(2);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -66,7 +68,14 @@ impl Supervisor {
         let process = command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP).spawn()?;
         let handle = process.as_raw_handle();
         self.running.borrow_mut().push(handle);
-        let child = Child { process, job, supervisor: self.clone(), exit: None, searched: Instant::now() };
+        let child = Child {
+            process,
+            job,
+            supervisor: self.clone(),
+            exit: None,
+            searched: Instant::now(),
+            was_broken_off: false,
+        };
         // SAFETY: `child` owns both handles.
         unsafe {
             checked(AssignProcessToJobObject(child.job.as_raw_handle(), handle))?;
@@ -102,6 +111,7 @@ pub struct Child {
     exit: Option<Exit>,
     /// When it was last searched for an error dialog.
     searched: Instant,
+    was_broken_off: bool,
 }
 
 impl Child {
@@ -111,8 +121,14 @@ impl Child {
         }
         if let Some(status) = self.process.try_wait()? {
             self.kill();
+            let exit = exception::classify(status.code().unwrap_or(1));
+            // Ctrl-Break reaches every group. The caller must see it before it takes this for a crash.
+            if exit == exception::BROKEN_OFF && !std::mem::replace(&mut self.was_broken_off, true) {
+                await_interruption();
+                return Ok(None);
+            }
             self.withdraw();
-            self.exit = Some(exception::classify(status.code().unwrap_or(1)));
+            self.exit = Some(exit);
         } else if self.searched.elapsed() > DIALOG_INTERVAL {
             self.searched = Instant::now();
             if dialog::is_shown_by(&self.family()) {
@@ -196,6 +212,13 @@ fn new_job() -> io::Result<OwnedHandle> {
         )
     })?;
     Ok(job)
+}
+
+fn await_interruption() {
+    let started = Instant::now();
+    while !INTERRUPTED.load(Ordering::Relaxed) && started.elapsed() < BREAK_DELAY {
+        thread::sleep(Duration::from_millis(1));
+    }
 }
 
 extern "system" fn note_interruption(_event: u32) -> i32 {

@@ -1,4 +1,7 @@
-use std::collections::{HashMap, HashSet};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
 
 use anyhow::Result;
 
@@ -36,10 +39,18 @@ impl Recorder {
     }
 
     pub fn case(&mut self, result: &CaseResult) -> Result<()> {
+        self.journal.case(&self.as_reported(result))
+    }
+
+    pub fn presumed(&mut self, result: &CaseResult) -> Result<()> {
+        self.journal.presumed(&self.as_reported(result))
+    }
+
+    fn as_reported<'a>(&self, result: &'a CaseResult) -> Cow<'a, CaseResult> {
         if let Some(alias) = self.aliases.get(&result.name) {
-            return self.journal.case(&CaseResult { name: alias.clone(), ..result.clone() });
+            return Cow::Owned(CaseResult { name: alias.clone(), ..result.clone() });
         }
-        let Some(place) = self.known_failures.find(&result.name) else { return self.journal.case(result) };
+        let Some(place) = self.known_failures.find(&result.name) else { return Cow::Borrowed(result) };
         let mut result = result.clone();
         let evidence = result.evidence.get_or_insert_default();
         (result.verdict, evidence.message) = match result.verdict {
@@ -51,7 +62,7 @@ impl Recorder {
             }
             other => (other, evidence.message.clone()),
         };
-        self.journal.case(&result)
+        Cow::Owned(result)
     }
 
     /// A fault that every process repeats is reported once.

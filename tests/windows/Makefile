@@ -21,7 +21,7 @@ $(OUT)/%.o: %.cc | $(OUT)/include
 	$(CXX) $(CXXFLAGS) -c $< -o $@
 
 $(OUT)/conformance_gtest.exe: $(OUT)/gtest-all.o $(OUT)/gtest_windows_scenarios.o
-$(OUT)/conformance_%.exe: $(addprefix $(OUT)/,%_adapter.o %_scenarios.o harness.o bodies.o common_scenarios.o)
+$(OUT)/conformance_%.exe: $(addprefix $(OUT)/,%_adapter.o %_scenarios.o harness.o bodies.o common_scenarios.o common_windows_scenarios.o)
 	$(CXX) -static -s $^ -o $@
 
 # Builds 700 and 701 carry one PE version and have one size, as two nightly builds can.

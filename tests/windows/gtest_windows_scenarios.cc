@@ -64,3 +64,45 @@ DEFINE_SCENARIO(structured_exception) {
         testing::TestPartResult::kFatalFailure, "SEH exception with code 0xc0000005 thrown in the test body.");
   });
 }
+
+static void close_stdout() { close(STDOUT_FILENO); }
+
+DEFINE_SCENARIO(crash_after_stdout_is_closed) {
+  add_case("First.ClosesStdout", close_stdout);
+  add_case("Second.ClosesStdout", close_stdout);
+  add_between_bystanders("Unseen.Segfaults", segfault);
+}
+
+DEFINE_SCENARIO(one_crash_after_stdout_is_closed) {
+  add_between_bystanders("Process.ClosesStdout", close_stdout);
+  add_case("Unseen.CrashesOnce", [] { first_time_ever() ? segfault() : pass(); });
+}
+
+DEFINE_SCENARIO(hang_after_stdout_is_closed) {
+  add_between_bystanders("Process.ClosesStdout", close_stdout);
+  add_case("Unseen.Hangs", hang);
+}
+
+DEFINE_SCENARIO(closes_stdout_then_crashes) {
+  add_between_bystanders("Process.Crashes", [] {
+    close_stdout();
+    segfault();
+  });
+}
+
+DEFINE_SCENARIO(last_of_suite_imitates_success_then_crashes) {
+  add_between_bystanders("Output.LooksPassed", [] {
+    print("[       OK ] Output.LooksPassed (0 ms)\n[ RUN      ] No.Such\n");
+    segfault();
+  });
+}
+
+DEFINE_SCENARIO(stops_half_way) {
+  add_case("Early.Passes", pass);
+  add_case("Early.Skips", [] { GTEST_SKIP(); });
+  add_case("Late.Hangs", [] {
+    first_time_ever();
+    hang();
+  });
+  add_case("Late.Passes", pass);
+}

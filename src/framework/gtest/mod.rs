@@ -98,7 +98,7 @@ impl Framework for Gtest {
         environment.push(busy_file.setting());
         let follower: Box<dyn Follower> = if !self.has_stream.get() {
             let follower = streamless::Streamless::new(files, busy_file, selection);
-            args.push(follower.flag());
+            args.extend(follower.flags());
             Box::new(follower)
         } else {
             let follower = socket::Socket::listen(&files.log, busy_file, self.has_stream.clone())?;

@@ -18,6 +18,7 @@ pub(super) struct Streamless {
     output: Option<File>,
     lines: Lines,
     transcript: Transcript,
+    is_alone: bool,
     /// The one case selected, until it is announced without the console's help.
     only_case: Option<String>,
     is_unaided: bool,
@@ -33,15 +34,19 @@ impl Streamless {
             busy_file,
             output: None,
             lines: Lines::default(),
-            transcript: Transcript::default(),
+            transcript: Transcript::new(alone.is_some()),
+            is_alone: alone.is_some(),
             only_case: alone.and_then(|selection| selection.names().next().map(Into::into)),
             is_unaided: false,
             report_seen: false,
         }
     }
 
-    pub fn flag(&self) -> OsString {
-        option_with_path("--gtest_output=xml:", &self.report)
+    /// A case that runs alone may be suspected of printing its own closing line. It would not know
+    /// to leave the time out.
+    pub fn flags(&self) -> impl Iterator<Item = OsString> {
+        let untimed = self.is_alone.then(|| "--gtest_print_time=0".into());
+        [option_with_path("--gtest_output=xml:", &self.report)].into_iter().chain(untimed)
     }
 }
 
@@ -74,15 +79,18 @@ impl Follower for Streamless {
     }
 
     fn finish(&mut self, exit: Option<Exit>, events: &mut Vec<Event>) -> Result<Ending> {
+        let ends_at_case = self.transcript.ends_at_case();
         let ending = match FinalReport::read(self.report.clone())? {
-            Some(report) => {
-                report.conclude(&self.transcript.broken_suites, exit == Some(Exit::SUCCESS), events)
-            }
+            Some(report) => Ending {
+                console_fell_silent: ends_at_case,
+                ..report.conclude(&self.transcript.broken_suites, exit == Some(Exit::SUCCESS), events)
+            },
             None => {
                 let broken_prefix = self.transcript.suite_in_set_up().map(|suite| format!("{suite}."));
                 events.extend(self.transcript.take_finished().into_iter().map(Event::Ended));
-                let is_silent = !self.transcript.has_spoken && self.only_case.is_none() && !self.is_unaided;
-                Ending { broken_prefix, untraced: is_silent && self.busy_file.exists(), ..Ending::default() }
+                let untraced = !self.is_alone && !self.transcript.has_spoken && self.busy_file.exists();
+                let traced_by_console = !self.is_alone && ends_at_case;
+                Ending { broken_prefix, untraced, traced_by_console, ..Ending::default() }
             }
         };
         Ok(Ending { skip_markers: console::overview(&self.log)?.skip_markers, ..ending })

@@ -4,6 +4,9 @@ use super::Exit;
 
 /// The code with which we end a process that waits in an error dialog.
 pub const BLOCKED_BY_DIALOG: u32 = 0xC000_0420;
+/// How Ctrl-C or Ctrl-Break ends a process that has no handler.
+pub const BROKEN_OFF: Exit = Exit::Fault(CONTROL_C_EXIT as i32);
+const CONTROL_C_EXIT: u32 = 0xC000_013A;
 
 const LOADER_FAULTS: [(u32, &str); 5] = [
     (0xC000_007B, "STATUS_INVALID_IMAGE_FORMAT"),
@@ -28,7 +31,7 @@ const OTHER_FAULTS: [(u32, &str); 22] = [
     (0xC000_0095, "STATUS_INTEGER_OVERFLOW"),
     (0xC000_0096, "STATUS_PRIVILEGED_INSTRUCTION"),
     (0xC000_00FD, "STATUS_STACK_OVERFLOW"),
-    (0xC000_013A, "STATUS_CONTROL_C_EXIT"),
+    (CONTROL_C_EXIT, "STATUS_CONTROL_C_EXIT"),
     (0xC000_0374, "STATUS_HEAP_CORRUPTION"),
     (0xC000_0409, "STATUS_STACK_BUFFER_OVERRUN, which abort() also gives"),
     (0xC000_0417, "STATUS_INVALID_CRUNTIME_PARAMETER"),

@@ -11,8 +11,10 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use self::outcome::Red;
-pub use self::{outcome::Outcome, roster::Roster};
+pub use self::{
+    outcome::{Outcome, Red},
+    roster::Roster,
+};
 use super::recorder::Recorder;
 use crate::{
     framework::{Event, Files, Follower, log},
@@ -150,6 +152,8 @@ impl Process {
                 _ if self.is_distrusted() => {}
                 Event::Started(name) => (self.running, self.running_is_recorded) = (Some(name), false),
                 Event::Returned => self.running = None,
+                Event::Presumed(result) if self.roster.is_stranger(&result.name) => {}
+                Event::Presumed(result) => recorder.iter_mut().try_for_each(|it| it.presumed(&result))?,
                 Event::Ended(result) => self.case_ended(result, recorder)?,
             }
         }
@@ -221,7 +225,7 @@ impl Process {
                         recorder,
                     )?;
                 }
-                None if self.outcome.ending.untraced => {
+                None if self.outcome.ending.untraced || self.outcome.ending.traced_by_console => {
                     self.outcome.untraced = self.fault_outside_cases(exit, timed_out)?;
                     self.outcome.timed_out = timed_out;
                 }

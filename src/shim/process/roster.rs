@@ -30,6 +30,12 @@ impl Roster {
         Self { selected: Some(selected), ..Self::open() }
     }
 
+    pub fn is_stranger(&self, name: &str) -> bool {
+        self.selected.as_ref().is_some_and(|Selected { catalog, positions, .. }| {
+            catalog.position(name).is_none_or(|position| positions.binary_search(&position).is_err())
+        })
+    }
+
     /// The name under which the next case called `name` is recorded. `None` for a stranger: a
     /// case that runs only because the selection could not leave it out.
     pub fn identify(&mut self, name: String) -> Option<String> {

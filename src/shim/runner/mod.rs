@@ -133,11 +133,7 @@ impl<'a, 'b> Runner<'a, 'b> {
         if outcome.abandoned && outcome.red.is_none() {
             return self.start_afresh(batch, &outcome);
         }
-        if self.untraced.note(&batch.cases, &mut outcome) {
-            batch
-                .cases
-                .chunks(batch.cases.len().div_ceil(2).max(1))
-                .for_each(|half| self.policy.add(half.to_vec()));
+        if self.trace_death(&batch, &mut outcome)? {
             return Ok(());
         }
         outcome.error.iter().try_for_each(|error| self.session.recorder.error(error.clone()))?;

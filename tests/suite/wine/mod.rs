@@ -1,6 +1,8 @@
 //! The Windows build of `hth`, under Wine. `scripts/test-windows` builds it and runs these tests.
 
+mod command_lines;
 mod conformance;
+mod interruption;
 mod processes;
 mod staging;
 mod trees;

@@ -1,6 +1,6 @@
 //! Trees that the real `cmake.exe`, `ninja.exe` and `ctest.exe` configure, build and run.
 
-use std::fs;
+use std::{fs, process::Command};
 
 use super::{Machine, RUNTIME, built, hth_exe, windows_path};
 use crate::support::{Project, Ran, repository, run, verdicts};
@@ -20,10 +20,16 @@ add_ready(expects_runtime)
 "#;
 
 impl Machine {
-    fn tool(&self, name: &str, args: &[&str]) -> Ran {
+    pub(super) fn tool_command(&self, name: &str, args: &[&str]) -> Command {
         let tools = ["cmake/cmake/data/bin", "cmake/bin"].map(|directory| windows_path(&built(directory)));
         let program = if name == "hth" { hth_exe() } else { format!("{name}.exe").into() };
-        run(self.wine(program).args(args).env("WINEPATH", tools.join(";")))
+        let mut command = self.wine(program);
+        command.args(args).env("WINEPATH", tools.join(";"));
+        command
+    }
+
+    fn tool(&self, name: &str, args: &[&str]) -> Ran {
+        run(&mut self.tool_command(name, args))
     }
 
     fn configure(&self, declarations: &str) {
