@@ -7,12 +7,13 @@ mod filter;
 mod final_report;
 mod lines;
 mod listing;
+mod own_report;
 mod socket;
 mod stream;
 mod streamless;
 mod transcript;
 
-use std::{cell::Cell, ffi::OsString, fs, rc::Rc};
+use std::{cell::Cell, ffi::OsString, fs, path::PathBuf, rc::Rc};
 
 use anyhow::Result;
 
@@ -30,6 +31,7 @@ pub(super) struct Gtest {
     has_own_filter: bool,
     has_own_shard: bool,
     has_own_report: bool,
+    own_xml_report: Option<PathBuf>,
     prefixes: Option<Prefixes>,
     /// Until a case closes it.
     has_stream: Rc<Cell<bool>>,
@@ -46,6 +48,7 @@ impl Gtest {
             has_own_filter: sets("GTEST_FILTER") || sets("GTEST_FLAGFILE"),
             has_own_shard: sets("GTEST_TOTAL_SHARDS"),
             has_own_report: sets("GTEST_OUTPUT"),
+            own_xml_report: own_report::destination(entry),
             prefixes: None,
             has_stream: Rc::new(Cell::new(!IS_WINDOWS)),
         }
@@ -97,7 +100,8 @@ impl Framework for Gtest {
         let busy_file = BusyFile::new(files);
         environment.push(busy_file.setting());
         let follower: Box<dyn Follower> = if !self.has_stream.get() {
-            let follower = streamless::Streamless::new(files, busy_file, selection);
+            let follower =
+                streamless::Streamless::new(files, busy_file, selection, self.own_xml_report.clone());
             args.extend(follower.flags());
             Box::new(follower)
         } else {

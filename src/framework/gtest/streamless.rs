@@ -5,15 +5,20 @@ use std::{ffi::OsString, fs::File, io, path::PathBuf};
 
 use anyhow::Result;
 
-use super::{busy_file::BusyFile, console, final_report::FinalReport, lines::Lines, transcript::Transcript};
+use super::{
+    busy_file::BusyFile, console, final_report::FinalReport, lines::Lines, own_report, transcript::Transcript,
+};
 use crate::{
     framework::{Ending, Event, Files, Follower, Selection, option_with_path},
+    model::Evidence,
     os::Exit,
 };
 
 pub(super) struct Streamless {
     log: PathBuf,
     report: PathBuf,
+    /// Where the entry itself wants that report.
+    own_report: Option<PathBuf>,
     busy_file: BusyFile,
     output: Option<File>,
     lines: Lines,
@@ -26,11 +31,17 @@ pub(super) struct Streamless {
 }
 
 impl Streamless {
-    pub fn new(files: &Files, busy_file: BusyFile, selection: Option<Selection>) -> Self {
+    pub fn new(
+        files: &Files,
+        busy_file: BusyFile,
+        selection: Option<Selection>,
+        own_report: Option<PathBuf>,
+    ) -> Self {
         let alone = selection.filter(|selection| selection.positions.len() == 1);
         Self {
             log: files.log.clone(),
             report: files.report(),
+            own_report,
             busy_file,
             output: None,
             lines: Lines::default(),
@@ -80,7 +91,7 @@ impl Follower for Streamless {
 
     fn finish(&mut self, exit: Option<Exit>, events: &mut Vec<Event>) -> Result<Ending> {
         let ends_at_case = self.transcript.ends_at_case();
-        let ending = match FinalReport::read(self.report.clone())? {
+        let mut ending = match FinalReport::read(self.report.clone())? {
             Some(report) => Ending {
                 console_fell_silent: ends_at_case,
                 ..report.conclude(&self.transcript.broken_suites, exit == Some(Exit::SUCCESS), events)
@@ -93,6 +104,13 @@ impl Follower for Streamless {
                 Ending { broken_prefix, untraced, traced_by_console, ..Ending::default() }
             }
         };
+        if let Some(destination) = self.own_report.as_ref().filter(|_| ending.complete)
+            && let Err(error) = own_report::deliver(&self.report, destination)
+        {
+            ending
+                .fault
+                .get_or_insert(Evidence::saying(format!("cannot write {}: {error}", destination.display())));
+        }
         Ok(Ending { skip_markers: console::overview(&self.log)?.skip_markers, ..ending })
     }
 

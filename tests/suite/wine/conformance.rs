@@ -74,3 +74,21 @@ fn a_gtest_failure_has_its_place_message_and_command() {
     ran.exits(1).says("gtest_adapter.cc:7\n  Value of: condition\n").says("  | Expected: true\n");
     ran.says("${env:CONFORMANCE_SCENARIO}='pass_and_fail'; & '").says("'--gtest_filter=Plain.Fails'");
 }
+
+#[test]
+#[ignore = "needs scripts/test-windows"]
+fn a_gtest_entry_gets_the_xml_report_that_it_asks_for() {
+    let machine = Machine::new();
+    machine.put("conformance_gtest.exe", "bin");
+    let exec = |output: &str| {
+        let flag = format!("--gtest_output={output}");
+        machine.exec(&["--env=CONFORMANCE_SCENARIO=all_pass", "--", "bin/conformance_gtest.exe", &flag])
+    };
+    for (output, file) in
+        [("xml", "test_detail.xml"), ("xml:a/b.xml", "a/b.xml"), (r"xml:c\", "c/conformance_gtest.xml")]
+    {
+        exec(output).exits(0);
+        assert_eq!(std::fs::read_to_string(machine.at(file)).unwrap().matches("<testcase ").count(), 2);
+    }
+    exec("xml:bin").exits(1).says("cannot write bin").says("Passed: 2");
+}
