@@ -24,6 +24,12 @@ install_windows_toolchain() {
     "$windows/pip/bin/pip" install -q --no-deps --only-binary :all: --platform win_amd64 \
       --target "$windows/cmake" cmake==3.31.6 ninja==1.13.0
   fi
+  # Python 3.12 calls a function that Wine 8 lacks.
+  if [[ ! -d $windows/python/Lib/site-packages/lit ]]; then
+    micromamba create -qy -p "$windows/python" -c conda-forge --platform win-64 --no-deps \
+      python=3.11 vc14_runtime libzlib libffi >/dev/null
+    "$windows/pip/bin/pip" install -q --target "$windows/python/Lib/site-packages" lit
+  fi
 
   local name
   for name in kernel32 ntdll userenv ws2_32 dbghelp advapi32 bcrypt user32 shell32 ole32 oleaut32 msvcrt; do

@@ -18,6 +18,7 @@ use crate::{
     model::{
         CaseResult, EntryError, Evidence, FrameworkKind, Identity, Verdict, safe_label, sanitizer_report,
     },
+    os,
 };
 
 /// What stands behind one of CTest's numbers.
@@ -170,7 +171,7 @@ impl<'a> Follower<'a> {
         let evidence = is_bad.then(|| Evidence {
             output: ran.output.text(),
             log: Some(log_file(subject.identity.component.as_deref())),
-            reproduce: self.reproduce(subject.name),
+            reproduce: Some(self.reproduce(subject.name)),
             ..Evidence::saying(message)
         });
         if subject.foreign.is_none() {
@@ -200,15 +201,11 @@ impl<'a> Follower<'a> {
         journal.finish().map(|_| is_bad)
     }
 
-    fn reproduce(&self, name: &str) -> Option<String> {
+    fn reproduce(&self, name: &str) -> String {
         let (tree, name) = (self.tree.directory.to_string_lossy(), anchored(name));
         let config = self.tree.config.iter().flat_map(|config| ["-C", config]);
-        shlex::try_join(["hth", "run", "-B", &tree].into_iter().chain(config).chain([
-            "--verbose",
-            "-R",
-            &name,
-        ]))
-        .ok()
+        let words = ["-B", &tree].into_iter().chain(config).chain(["--verbose", "-R", &name]);
+        format!("hth run {}", os::shell_words(words.map(AsRef::as_ref)))
     }
 }
 

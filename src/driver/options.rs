@@ -6,6 +6,10 @@ use super::{
     selection::{Selection, TreeOptions},
     spread::Spread,
 };
+use crate::{
+    model::Libraries,
+    os::{self, Setting},
+};
 
 #[derive(Args)]
 pub struct RunOptions {
@@ -68,9 +72,8 @@ pub struct Manner {
     pub arguments: Vec<String>,
     /// For CTest, and so for every entry.
     #[arg(skip)]
-    pub environment: Vec<crate::os::Setting>,
+    pub environment: Vec<Setting>,
 }
-use crate::model::Libraries;
 
 /// Named so that clap takes one value for the whole list.
 pub(super) type Words = Vec<String>;
@@ -88,7 +91,7 @@ impl Manner {
 
 /// The program is looked up now, because each test starts in a directory of its own.
 fn words(text: &str) -> Result<Words, String> {
-    let mut words = shlex::split(text).ok_or("a quote is not closed")?;
+    let mut words = os::split_words(text).ok_or("a quote is not closed")?;
     let program = words.first_mut().ok_or("name a program")?;
     *program = which::which(&program).map_err(|_| format!("cannot find {program}"))?.display().to_string();
     Ok(words)

@@ -31,7 +31,7 @@ pub use environment::{Setting, same_variable};
 pub use exit::Exit;
 pub use files::{change_stamp, path_for_argument};
 pub use platform::{Child, Supervisor};
-pub use shell::shell_command;
+pub use shell::{shell_command, shell_words, split_words};
 
 pub const IS_WINDOWS: bool = cfg!(windows);
 

@@ -10,11 +10,19 @@ pub fn shell_command<'a>(
     settings: &[Setting],
     words: impl Iterator<Item = &'a OsStr>,
 ) -> String {
-    let (quote, start): (fn(&OsStr) -> String, _) = match IS_WINDOWS {
-        true => (powershell_word, powershell_start(directory, settings)),
-        false => (posix_word, posix_start(directory, settings)),
-    };
-    start.into_iter().chain(words.map(quote)).collect::<Vec<_>>().join(" ")
+    let start = if IS_WINDOWS { powershell_start } else { posix_start };
+    format!("{} {}", start(directory, settings).join(" "), shell_words(words))
+}
+
+pub fn shell_words<'a>(words: impl Iterator<Item = &'a OsStr>) -> String {
+    words.map(if IS_WINDOWS { powershell_word } else { posix_word }).collect::<Vec<_>>().join(" ")
+}
+
+/// The words of a command that a person has typed, or `None` if a quote is not closed. On Windows a
+/// backslash is part of a path, and escapes nothing.
+pub fn split_words(line: &str) -> Option<Vec<String>> {
+    let shielded = if IS_WINDOWS { line.replace('\\', "\0") } else { line.into() };
+    Some(shlex::split(&shielded)?.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
 fn posix_start(directory: &Path, settings: &[Setting]) -> Vec<String> {

@@ -21,7 +21,8 @@ add_ready(expects_runtime)
 
 impl Machine {
     pub(super) fn tool_command(&self, name: &str, args: &[&str]) -> Command {
-        let tools = ["cmake/cmake/data/bin", "cmake/bin"].map(|directory| windows_path(&built(directory)));
+        let tools =
+            ["cmake/cmake/data/bin", "cmake/bin", "python"].map(|directory| windows_path(&built(directory)));
         let program = if name == "hth" { hth_exe() } else { format!("{name}.exe").into() };
         let mut command = self.wine(program);
         command.args(args).env("WINEPATH", tools.join(";"));
@@ -65,9 +66,10 @@ fn every_door_stages_the_dlls() {
     machine.tool("ninja", &["-C", "build", "stage_shadowed_rocm_dlls"]).exits(0);
     assert_eq!(machine.dlls_in("build/bin"), ["AMD_COMGR0700.dll", RUNTIME, "rocblas.dll"]);
 
-    let doors: [(&str, &[&str]); 3] = [
+    let doors: [(&str, &[&str]); 4] = [
         ("ninja", &["-C", "build", "check"]),
         ("ctest", &["--test-dir", "build", "-j2"]),
+        ("python", &["-c", "import lit.main; lit.main.main()", "-j2", "build/hth/lit"]),
         ("hth", &["run", "-B", "build"]),
     ];
     for (door, args) in doors {
@@ -85,6 +87,7 @@ fn every_door_stages_the_dlls() {
     fs::remove_dir_all(machine.at("build")).unwrap();
     fs::rename(machine.at("prefix"), machine.at("moved")).unwrap();
     machine.tool("ctest", &["--test-dir", "moved/tests"]).exits(0).says("Passed: 3");
+    machine.tool("hth", &["run", "-B", "moved/tests"]).exits(0).says("Passed: 3");
 }
 
 #[test]
@@ -140,4 +143,15 @@ fn each_variant_of_a_tree_has_its_own_directory() {
     for variant in ["one", "two"] {
         assert!(project.build.join(format!("simple_tests/{variant}/hello-{variant}.exe")).exists());
     }
+}
+
+#[test]
+#[ignore = "needs scripts/test-windows"]
+fn backslashes_stay_in_a_launcher_and_in_the_command_that_repeats_an_entry() {
+    let machine = Machine::new();
+    machine.put("faults.exe", "build");
+    machine.write("build/CTestTestfile.cmake", "add_test(a.b faults.exe nothing)\n");
+    machine.tool("hth", &["run", "-B", "build"]).exits(0);
+    let ran = machine.tool("hth", &["run", "-B", "build", r"--launcher=build\faults.exe null"]);
+    ran.exits(1).says(&format!(r"hth run '-B' '{}' '--verbose' '-R' '^a\.b$'", machine.path("build")));
 }
