@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use wildmatch::WildMatch;
 
-use self::ledger::Ledger;
+use self::ledger::{Ledger, Listing, Source};
 use super::root::is_installation_bin;
 use crate::{model::safe_label, os};
 
@@ -27,19 +27,25 @@ pub struct Staging {
     bin: PathBuf,
     files: Vec<PathBuf>,
     directory: PathBuf,
+    /// As it was before any lock.
+    ledger: Ledger,
+    listing: Option<Listing>,
 }
 
 impl Staging {
     /// The DLLs of `bin` that a driver may shadow, and those that match `more`.
     pub fn new(bin: &Path, more: &[String], directory: &Path) -> Result<Self> {
         let patterns = SHADOWED.into_iter().chain(more.iter().map(String::as_str));
-        let patterns: Vec<_> = patterns.map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect();
-        let is_wanted = |name: &str| {
-            let spellings = [name, name.trim_end_matches(".dll")];
-            patterns.iter().any(|pattern| spellings.iter().any(|name| pattern.matches(name)))
+        let patterns: Vec<_> = patterns.map(str::to_lowercase).collect();
+        let (ledger, source) = (Ledger::read(directory), Source::of(bin).ok());
+        let files = match source.as_ref().and_then(|source| ledger.files_of(source, &patterns)) {
+            Some(files) => files,
+            None => {
+                dlls_matching(bin, &patterns).with_context(|| format!("cannot read {}", bin.display()))?
+            }
         };
-        let files = dlls_in(bin, is_wanted).with_context(|| format!("cannot read {}", bin.display()))?;
-        Ok(Self { bin: bin.into(), files, directory: directory.into() })
+        let listing = source.map(|bin| Listing { bin, patterns, files: files.clone() });
+        Ok(Self { bin: bin.into(), files, directory: directory.into(), ledger, listing })
     }
 
     /// Where a variant's executables go when `directory` is not theirs alone.
@@ -57,7 +63,7 @@ impl Staging {
     }
 
     pub fn is_done(&self) -> bool {
-        self.is_done_by(&Ledger::read(&self.directory)) || self.is_in_place()
+        self.is_up_to_date() || self.is_in_place()
     }
 
     /// The directory is the installation's own.
@@ -114,11 +120,13 @@ impl Staging {
             let cannot = || format!("cannot stage {} in {directory}", file.display());
             changes.extend(self.update(file, &mut ledger).with_context(cannot)?);
         }
+        ledger.listing.clone_from(&self.listing);
         ledger.write(&self.directory).with_context(|| format!("cannot stage DLLs in {directory}"))?;
         Ok(changes)
     }
 
-    fn is_done_by(&self, ledger: &Ledger) -> bool {
+    fn is_up_to_date(&self) -> bool {
+        let ledger = &self.ledger;
         let strays = self.strays(ledger).into_iter().map(|name| self.bin.join(name));
         self.files.iter().cloned().chain(strays).all(|file| ledger.vouches_for(&self.copy_of(&file), &file))
     }
@@ -140,7 +148,7 @@ impl Staging {
         if ledger.vouches_for(&copy, file) {
             return Ok(None);
         }
-        let before = ledger::Source::of(file)?;
+        let before = Source::of(file)?;
         let difference = compare::difference(&copy, file)?;
         if difference.is_some() {
             self.replace(&copy, file)?;
@@ -192,6 +200,14 @@ fn is_in_system(name: &str) -> bool {
 /// In lower case, as all names are here.
 fn name_of(file: &Path) -> String {
     file.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn dlls_matching(directory: &Path, patterns: &[String]) -> io::Result<Vec<PathBuf>> {
+    let patterns: Vec<_> = patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
+    dlls_in(directory, |name| {
+        let spellings = [name, name.trim_end_matches(".dll")];
+        patterns.iter().any(|pattern| spellings.iter().any(|name| pattern.matches(name)))
+    })
 }
 
 fn dlls_in(directory: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<PathBuf>> {

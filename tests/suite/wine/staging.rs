@@ -59,6 +59,10 @@ fn no_stale_copy_stays() {
     machine.put(&format!("runtime-600/{RUNTIME}"), "build/bin");
     stage().exits(0).says("version 7.0.0.0 replaces 6.0.0.0").says("rocblas.dll");
     assert_eq!(stage().exits(0).stdout, "");
+    machine.write("rocm/bin/rocm_kpack.dll", "added later");
+    stage().exits(0).says("rocm_kpack.dll");
+    fs::remove_file(machine.at("rocm/bin/rocm_kpack.dll")).unwrap();
+    stage().exits(0).says("removed");
 
     // Another nightly build, with the same version, size and time.
     let original = machine.at("rocm/bin").join(RUNTIME);
