@@ -203,6 +203,10 @@ fn installation(installation: &Installation, runtime: &Path) -> Vec<Finding> {
 
 fn gpus() -> Vec<Finding> {
     let (Some(vendor), present @ [_, ..]) = (Vendor::of_machine(), &devices::present()[..]) else {
+        if os::IS_WINDOWS {
+            let cure = "for entries with GPUS, give CTest a resource file";
+            return vec![Warning("GPU: on Windows AMD's are not discovered".into(), cure.into())];
+        }
         let cure = "load the GPU's driver; for AMD's, give a container --device /dev/kfd --device /dev/dri";
         return vec![Warning("GPU: none found, so cases that need one cannot pass".into(), cure.into())];
     };
@@ -225,10 +229,16 @@ fn gpus() -> Vec<Finding> {
 
 /// The loader takes the first HIP runtime on its path, whichever one a test was built against.
 fn loader_path(roots: &IndexSet<PathBuf>) -> Option<Finding> {
+    let first_runtime = |directory: PathBuf| glob_under(&directory, "*amdhip64*").pop();
+    if let Some(runtime) = os::loader::system_directories().into_iter().find_map(first_runtime) {
+        return Some(Warning(
+            format!("loader: the driver's {} beats every HIP runtime on PATH", runtime.display()),
+            "run tests through hth, or call `hth stage` on their directory".into(),
+        ));
+    }
     let variable = LIBRARY_PATH;
     let directories = env::var_os(variable).unwrap_or_default();
-    let runtime =
-        env::split_paths(&directories).find_map(|directory| glob_under(&directory, "*amdhip64*").pop());
+    let runtime = env::split_paths(&directories).find_map(first_runtime);
     let Some(runtime) = runtime else { return Some(Fine(format!("loader: no HIP runtime on {variable}"))) };
     let directory = dunce::canonicalize(runtime.parent()?).ok()?;
     let other = roots.iter().find(|root| !directory.starts_with(root));

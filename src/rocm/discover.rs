@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Installation, glob_under};
+use super::{Installation, Root, glob_under};
+use crate::os::IS_WINDOWS;
 
 /// The installations in llvm-test-suite's externals directory. Its guide also passes a ROCm root.
 pub fn in_externals(directory: &Path) -> Result<Vec<PathBuf>> {
@@ -22,14 +23,18 @@ pub fn in_externals(directory: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// AMD's packages and the distribution's, where they include HIP. `machine` is the file system's root.
+/// Windows has no such places, and its installers set a variable.
 pub fn on_system(machine: &Path) -> Vec<PathBuf> {
-    let mut roots = glob_under(machine, "opt/rocm-*");
-    roots.extend(["opt/rocm", "usr"].map(|root| machine.join(root)));
+    let mut roots = if IS_WINDOWS {
+        Vec::from_iter(Root::implied(machine, |name| std::env::var_os(name)).map(|root| root.path))
+    } else {
+        [glob_under(machine, "opt/rocm-*"), vec![machine.join("opt/rocm"), machine.join("usr")]].concat()
+    };
     roots.retain(|root| Installation::at(root).is_ok_and(|found| found.runtime().is_ok()));
     roots
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::fs;
 

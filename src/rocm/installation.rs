@@ -78,7 +78,10 @@ impl Installation {
 
 /// The paths under `directory` that match, sorted. The directory's own name is not a pattern.
 pub fn glob_under(directory: &Path, pattern: &str) -> Vec<PathBuf> {
-    let pattern = format!("{}/{pattern}", glob::Pattern::escape(&directory.to_string_lossy()));
+    // On Windows a second slash after the root would start a server's name.
+    let directory = dunce::simplified(directory).to_string_lossy();
+    let directory = glob::Pattern::escape(directory.trim_end_matches(std::path::is_separator));
+    let pattern = format!("{directory}/{pattern}");
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
     glob::glob_with(&pattern, options).into_iter().flatten().flatten().collect()
 }

@@ -159,3 +159,12 @@ fn a_directory_that_takes_no_copies_matters_only_when_a_dll_is_shadowed() {
     let scenario = "--env=CONFORMANCE_SCENARIO=all_pass";
     machine.exec(&["--rocm-path=rocm", scenario, "--", "build/bin/conformance_gtest.exe"]).exits(0);
 }
+
+#[test]
+#[ignore = "needs scripts/test-windows"]
+fn doctor_finds_the_installation_and_names_the_runtime_in_system32() {
+    let machine = machine();
+    let ran = run(machine.wine(hth_exe()).arg("doctor").env("HIP_PATH", machine.path("rocm")));
+    ran.says(&format!("ok       ROCm of unknown version in {}", machine.path("rocm")));
+    ran.says(&format!("{RUNTIME} beats every HIP runtime on PATH"));
+}
