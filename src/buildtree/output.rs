@@ -73,13 +73,20 @@ impl Ending<'_> {
             outcomes.iter().find_map(|&(words, outcome)| Some((outcome, judgement.strip_prefix(words)?)));
         // CTest names a signal that it has no word for before its judgement.
         let signal = || Some((Outcome::Exception, judgement.split_once("***Exception:")?.0));
-        known.or_else(signal).map(|(outcome, detail)| (outcome, detail.trim()))
+        // On Windows that is a number, which ends the line.
+        let code = || exception_code(judgement).map(|_| (Outcome::Exception, judgement));
+        known.or_else(signal).or_else(code).map(|(outcome, detail)| (outcome, detail.trim()))
     }
 
     /// Absent when a pattern in CTest's reason breaks the line.
     pub fn seconds(&self) -> Option<f64> {
         split_time(self.rest).map(|(_, seconds)| seconds)
     }
+}
+
+/// The Windows exception in CTest's words for an outcome.
+pub fn exception_code(detail: &str) -> Option<i32> {
+    u32::from_str_radix(detail.trim().strip_prefix("Exit code 0x")?, 16).ok().map(|code| code as i32)
 }
 
 fn split_time(text: &str) -> Option<(&str, f64)> {
@@ -103,6 +110,11 @@ mod tests {
     fn reads_signals_and_broken_lines() {
         let aborted = " 4/17 Test  #4: ab ......Subprocess aborted***Exception:   0.00 sec";
         assert_eq!(judge(aborted, "ab"), Some((Outcome::Exception, "Subprocess aborted".into())));
+        let numbered = judge("4/4 Test #4: e ......Exit code 0xc0000409", "e").unwrap();
+        assert_eq!(
+            (numbered.0, exception_code(&numbered.1)),
+            (Outcome::Exception, Some(0xC000_0409_u32 as i32))
+        );
         let unmatched = "2/7 Test #2: re ...***Failed  Required regular expression not found. Regex=[zz";
         assert_eq!(judge(unmatched, "re").unwrap().0, Outcome::Failed);
     }

@@ -9,9 +9,12 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::console::Console;
+use super::{
+    console::Console,
+    exception::{self, LoadingFor},
+};
 use crate::{
-    buildtree::{Line, Outcome, Test, Tree},
+    buildtree::{Line, Outcome, Test, Tree, exception_code},
     framework::{self, log::Tail},
     generate::quote::anchored,
     journal::{Journal, RunDir},
@@ -52,6 +55,7 @@ pub struct Follower<'a> {
     console: &'a Console,
     tree: &'a Tree,
     subjects: &'a [Subject<'a>],
+    loading_for: LoadingFor<'a>,
     running: HashMap<usize, Running>,
     last_started: usize,
     logs: HashMap<Option<&'a str>, BufWriter<File>>,
@@ -70,9 +74,15 @@ pub struct Seen {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(run: &'a RunDir, console: &'a Console, tree: &'a Tree, subjects: &'a [Subject<'a>]) -> Self {
+    pub fn new(
+        run: &'a RunDir,
+        console: &'a Console,
+        tree: &'a Tree,
+        subjects: &'a [Subject<'a>],
+        loading_for: LoadingFor<'a>,
+    ) -> Self {
         let (running, logs, seen) = Default::default();
-        Self { run, console, tree, subjects, running, last_started: 0, logs, seen }
+        Self { run, console, tree, subjects, loading_for, running, last_started: 0, logs, seen }
     }
 
     pub fn follow(&mut self, output: impl BufRead) -> Result<()> {
@@ -153,6 +163,9 @@ impl<'a> Follower<'a> {
         seconds: f64,
         ran: Running,
     ) -> Result<bool> {
+        let explained =
+            exception_code(detail).map(|code| exception::explain(code, subject.foreign, self.loading_for));
+        let detail = explained.as_deref().unwrap_or(detail);
         let sanitizer =
             ran.sanitizer.filter(|_| subject.foreign.is_some_and(|test| !expects_sanitizer(test)));
         let (verdict, message) = match (judge(outcome, detail, &ran.remark), sanitizer) {

@@ -5,6 +5,7 @@ mod catalog;
 mod conclusion;
 mod console;
 mod doctor;
+mod exception;
 mod explorer;
 mod fold;
 mod follow;

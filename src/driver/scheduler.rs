@@ -105,7 +105,8 @@ impl<'a> Scheduler<'a> {
         let mut ctest = self.supervisor.spawn(&mut command).context(buildtree::CANNOT_START)?;
         drop(command); // It holds the pipe open.
         self.console.testing(jobs.len());
-        let mut follower = Follower::new(self.run, self.console, self.catalog.tree, &subjects);
+        let loading_for = |executable: &Path| self.loading_for(executable);
+        let mut follower = Follower::new(self.run, self.console, self.catalog.tree, &subjects, &loading_for);
         follower.follow(BufReader::new(Interruptible::new(output, &self.supervisor)))?;
         let exit = loop {
             if self.supervisor.interruption().is_some() {
@@ -184,10 +185,13 @@ impl<'a> Scheduler<'a> {
         Ok(overrides)
     }
 
+    fn loading_for(&self, executable: &Path) -> Result<Loading> {
+        Loading::new(self.rocm_path, &self.libraries, executable, |name| std::env::var_os(name))
+    }
+
     /// Does for an executable what the shim would, and returns the changes to its environment.
     fn prepare_foreign(&self, executable: &Path) -> Result<String> {
-        let loading =
-            Loading::new(self.rocm_path, &self.libraries, executable, |name| std::env::var_os(name))?;
+        let loading = self.loading_for(executable)?;
         let is_test = || framework::detect(executable) != FrameworkKind::Command;
         ensure!(
             loading.stage(executable, None, is_test)? == executable,

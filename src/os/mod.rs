@@ -42,3 +42,13 @@ pub struct Linked {
     /// Each name, and the file that imports it.
     pub missing: Vec<(String, PathBuf)>,
 }
+
+impl Linked {
+    /// A message for each missing library.
+    pub fn complaints(&self) -> impl Iterator<Item = String> {
+        let cure = "name its directory with --extra-bin, or ROCm's with --rocm-path";
+        self.missing.iter().map(move |(name, importer)| {
+            format!("{name} is missing; {} imports it\n{cure}", importer.display())
+        })
+    }
+}

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::{Root, Staging, environment::root_variables, is_hip_runtime, root::is_installation_bin};
 use crate::{
     model::Libraries,
-    os::{IS_WINDOWS, Setting, loader},
+    os::{IS_WINDOWS, Linked, Setting, loader},
 };
 
 pub struct Loading {
@@ -90,9 +90,21 @@ impl Loading {
         Ok(executable.into())
     }
 
-    fn links_runtime(&self, executable: &Path) -> bool {
+    /// What the loader would link on Windows, were `more` on `PATH` too.
+    pub fn linked(&self, executable: &Path, more: Vec<PathBuf>) -> Option<Linked> {
+        let ours = self.settings.iter().find_map(|setting| match setting {
+            Setting::Prepend(name, directories) if name == "PATH" => Some(directories.clone()),
+            _ => None,
+        });
         let mut command = Command::new(executable);
-        let is_set = self.settings.iter().all(|setting| setting.apply(&mut command).is_ok());
-        is_set && loader::linked_by(executable, &command).found.iter().any(|library| is_hip_runtime(library))
+        Setting::Prepend("PATH".into(), [ours.unwrap_or_default(), more].concat())
+            .apply(&mut command)
+            .ok()?;
+        Some(loader::linked_by(executable, &command))
+    }
+
+    fn links_runtime(&self, executable: &Path) -> bool {
+        let linked = self.linked(executable, Vec::new()).unwrap_or_default();
+        linked.found.iter().any(|library| is_hip_runtime(library))
     }
 }

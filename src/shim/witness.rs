@@ -68,11 +68,8 @@ impl Witness {
         let seen = !self.seen.is_empty();
         let must_ask = self.loader_failed || self.any_ended && !seen && program.may_link_runtime();
         let linked = if must_ask { program.linked()? } else { Linked::default() };
-        for (name, importer) in linked.missing.iter().filter(|_| self.loader_failed) {
-            recorder.error(EntryError::red(Evidence::saying(format!(
-                "{name} is missing; {} imports it\nname its directory with --extra-bin, or ROCm's with --rocm-path",
-                importer.display()
-            ))))?;
+        for complaint in linked.complaints().filter(|_| self.loader_failed) {
+            recorder.error(EntryError::red(Evidence::saying(complaint)))?;
         }
         let chosen = linked.found.into_iter().filter(|library| !seen && rocm::is_hip_runtime(library));
         for path in self.seen.into_iter().chain(chosen) {

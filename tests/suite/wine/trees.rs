@@ -155,3 +155,29 @@ fn backslashes_stay_in_a_launcher_and_in_the_command_that_repeats_an_entry() {
     let ran = machine.tool("hth", &["run", "-B", "build", r"--launcher=build\faults.exe null"]);
     ran.exits(1).says(&format!(r"hth run '-B' '{}' '--verbose' '-R' '^a\.b$'", machine.path("build")));
 }
+
+#[test]
+#[ignore = "needs scripts/test-windows"]
+fn an_entry_that_ctest_judges_has_its_exception_and_its_missing_dll_named() {
+    let machine = Machine::new();
+    machine.put("uses_engine.exe", "build/tests");
+    machine.put("engine.dll", "engines");
+    let engines = machine.path("engines");
+    let tests = format!(
+        "add_test(t tests/uses_engine.exe)
+        set_tests_properties(t PROPERTIES ENVIRONMENT_MODIFICATION [[Path=path_list_prepend:{engines}]])"
+    );
+    machine.write("build/CTestTestfile.cmake", tests);
+    let ran = machine.tool("hth", &["run", "-B", "build"]);
+    ran.exits(1).says("STATUS_DLL_NOT_FOUND").omits("CTest itself").omits("engine.dll is missing");
+    ran.says(&format!(r"kernels.dll is missing; {engines}\engine.dll imports it"));
+    assert_eq!(verdicts(&machine.at("build")), ["t: crashed"]);
+}
+
+#[test]
+#[ignore = "needs scripts/test-windows"]
+fn discovery_falls_back_on_a_machine_without_rocm() {
+    let machine = Machine::new();
+    machine.configure("hip_test_discover_variants(FALLBACK HOST)\nhip_test_add(expects_runtime ARGS 600)");
+    machine.tool("ninja", &["-C", "build", "check"]).exits(0).says("Passed: 1");
+}
