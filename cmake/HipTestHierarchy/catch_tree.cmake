@@ -19,6 +19,7 @@ function(hip_test_catch_tree)
   endif()
 
   _hth_find_catch2()
+  _hth_fold_cxx11_features(Catch2::Catch2)
   _hth_record_call(hip_test_catch_tree ${ARGC})
   get_property(CATCH2_LIBRARY_TYPE TARGET Catch2::Catch2 PROPERTY TYPE)
   _hth_record_variables(CATCH_TEST_CATEGORIES CATCH_TEST_SUBDIRS HIP_CATCH_TEST_TIMEOUT
@@ -37,5 +38,20 @@ function(_hth_find_catch2)
     FetchContent_Declare(Catch2
       GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v2.13.10 GIT_SHALLOW TRUE)
     FetchContent_MakeAvailable(Catch2)
+  endif()
+endfunction()
+
+# Catch2 v2 asks for 19 features of C++11 one by one. CMake checks each for every executable, which
+# takes as long as the executable itself, so ask for the standard instead.
+function(_hth_fold_cxx11_features target)
+  get_property(real TARGET ${target} PROPERTY ALIASED_TARGET)
+  if(real)
+    set(target ${real})
+  endif()
+  get_property(features TARGET ${target} PROPERTY INTERFACE_COMPILE_FEATURES)
+  set(others ${features})
+  list(REMOVE_ITEM others ${CMAKE_CXX11_COMPILE_FEATURES} "")
+  if(NOT "${others}" STREQUAL "${features}")
+    set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_FEATURES cxx_std_11 ${others})
   endif()
 endfunction()

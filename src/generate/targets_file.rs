@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use askama::Template;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{
     lit::LitRunner,
@@ -42,12 +42,15 @@ pub fn write(plan: &Plan, lit: Option<&LitRunner>) -> Result<()> {
 
 fn goal_target<'a>(resolved: &ResolvedGoal<'a>, plan: &Plan, lit: Option<&LitRunner>) -> GoalTarget<'a> {
     let extends = plan.project_has_target(resolved.name).then_some(resolved.name);
-    let mut needs = resolved.needs();
+    // CMake pays for each edge, and an executable is in many goals, so they share those of its verifier.
+    let shared_target = |target: &String| match (plan.verifiers.get(target), resolved.goal.action) {
+        (None, _) => target.clone(),
+        (Some(verifier), Action::Build) => verifier.clone(),
+        (Some(verifier), _) => format!("{verifier}.build"),
+    };
+    let needs: IndexSet<_> = resolved.needs().into_iter().map(shared_target).collect();
     let command = match (resolved.goal.action, lit) {
-        (Action::Build, _) => {
-            needs = needs.into_iter().map(|target| plan.verifiers.get(target).unwrap_or(target)).collect();
-            Vec::new()
-        }
+        (Action::Build, _) => Vec::new(),
         (_, Some(lit)) => lit.command(resolved.goal, plan),
         (_, None) => check_command(resolved, plan),
     };
@@ -55,7 +58,7 @@ fn goal_target<'a>(resolved: &ResolvedGoal<'a>, plan: &Plan, lit: Option<&LitRun
         name: if extends.is_some() { format!("hth-{}", resolved.name) } else { resolved.name.into() },
         extends,
         command,
-        needs: needs.into_iter().cloned().collect(),
+        needs: needs.into_iter().collect(),
     }
 }
 

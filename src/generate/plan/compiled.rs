@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 /// One tree, built for one variant.
 #[derive(Debug, Default)]
 pub struct Suite {
-    /// An interface library with the flags below.
+    /// An interface library with the flags below and the shared objects. `<name>-alone` has only the flags.
     pub name: String,
     pub output_directory: String,
     pub cxx_standard: String,
@@ -20,6 +20,7 @@ pub struct Suite {
     pub shared_sources: Vec<String>,
     pub executables: Vec<Executable>,
     /// Targets that fail when one of their executables did not build, with those executables' targets.
+    /// As for an executable, `<name>.build` builds the same and goes on past an error.
     pub verifiers: IndexMap<String, Vec<String>>,
     pub is_in_all: bool,
 }
