@@ -90,7 +90,8 @@ def list_entries(tree: Tree, labels: tuple[str, ...], configuration: str) -> dic
             continue  # a fixture that CTest has added
         name, command, directory = test["name"], test["command"], properties["WORKING_DIRECTORY"]
         if properties.get("DISABLED"):
-            entries[name] = Entry(with_flags(command, ["--excluded=disabled in CTest"]), tree.root)
+            flags = ["--excluded=disabled in CTest", "--as-disabled"]
+            entries[name] = Entry(with_flags(command, flags), tree.root)
         elif properties.keys() <= PLAIN_PROPERTIES and os.path.isdir(directory):
             entries[name] = Entry(command, directory)
         else:

@@ -12,6 +12,9 @@ pub struct Conditions {
     /// Run nothing, and report the entry as left out for this reason
     #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     pub excluded: Option<String>,
+    /// With --excluded, count the entry as one disabled case
+    #[arg(long, requires = "excluded", hide = true)]
+    pub as_disabled: bool,
     /// Run nothing, and report the entry as blocked for this reason
     #[arg(long, value_name = "REASON", hide = true)]
     pub blocked: Option<String>,

@@ -107,6 +107,13 @@ impl<'a> Shim<'a> {
     /// Returns the path of the journal. An error means that results could not be written.
     pub fn run(mut self) -> Result<PathBuf> {
         if let Some(reason) = self.exclusion {
+            if self.entry.conditions.as_disabled {
+                self.recorder.case(&CaseResult::because(
+                    &self.entry.identity.name,
+                    Verdict::Disabled,
+                    &reason,
+                ))?;
+            }
             return self.recorder.journal.excluded(reason).and(self.recorder.journal.finish());
         }
         if let Some(reason) = self.entry.conditions.blocked.as_ref().or(self.gpus.shortage.as_ref()) {

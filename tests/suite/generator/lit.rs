@@ -68,9 +68,17 @@ fn entries_that_cannot_start_are_in_the_summary() {
                 .arg(project.build.join("hth/lit")))
         };
         assert_ne!(lit(".").says("Failed test dependencies: set_up").status, 0);
-        let expected =
-            ["homeless: blocked", "needs_file: blocked", "needs_fixture: blocked", "passes: passed"];
+        let expected = [
+            "homeless: blocked",
+            "needs_file: blocked",
+            "needs_fixture: blocked",
+            "off: disabled",
+            "passes: passed",
+        ];
         assert_eq!(verdicts(&project.build), expected);
         lit("passes|off").exits(0).says("UNSUPPORTED: p :: off");
+        let by_lit = verdicts(&project.build);
+        run(crate::support::hth().args(["run", "-R", "passes|off", "-B"]).arg(&project.build)).exits(0);
+        assert_eq!(verdicts(&project.build), by_lit);
     }
 }
