@@ -95,7 +95,9 @@ fn passes(invocation: &Invocation, header: &str) -> Vec<Pass> {
     let pass = |side: &str, make: &[&str]| {
         let product = format!("{header}.{side}.pch");
         let include = vec![format!("-Xarch_{side}"), format!("-Wp,-include-pch,{product}")];
-        Pass { product, make: words(&[make, &["-Xclang", "-emit-pch"]].concat()), include }
+        // The templates that the headers use are a third of what would be left for a small source.
+        let emit = ["-fpch-instantiate-templates", "-Xclang", "-emit-pch"];
+        Pass { product, make: words(&[make, &emit].concat()), include }
     };
     let flags = invocation.shared_flags();
     // `native`, and an architecture with features, are compiled without.

@@ -54,7 +54,9 @@ fn kernels_in_a_precompiled_header_and_in_the_main_keep_their_device_code() {
         "hip_test_variant(v ROCM_PATH /usr COMPILER clang++-19 ARCHS gfx90a)\nhip_test_catch_tree(catch)\n\
          hip_test_executable(a SOURCES catch/unit/k/a.cc catch/unit/k/more.cc)",
     );
-    let header = "#pragma once\n#include <hip/hip_runtime.h>\nstatic __global__ void in_header() {}\ninline void launch() { in_header<<<1, 1>>>(); }";
+    let header = "#pragma once\n#include <hip/hip_runtime.h>\nstatic __global__ void in_header() {}\n\
+                  template <int> __global__ void instantiated() {}\n\
+                  inline void launch() { in_header<<<1, 1>>>(); instantiated<7><<<1, 1>>>(); }";
     project.write("catch/include/kernel.hh", header);
     let main =
         "#include <hip/hip_runtime.h>\n__global__ void in_main() {}\nvoid test();\nint main() { test(); }";
@@ -69,7 +71,7 @@ fn kernels_in_a_precompiled_header_and_in_the_main_keep_their_device_code() {
     assert_eq!(precompiled(&project).len(), 2);
     let executable = std::fs::read(project.build.join("catch_tests/catch_unit_k_a-v")).unwrap();
     // Only a code object for the device holds a kernel descriptor.
-    for descriptor in ["in_headerv.kd", "in_mainv.kd"] {
+    for descriptor in ["in_headerv.kd", "instantiatedILi7EEvv.kd", "in_mainv.kd"] {
         assert!(memchr::memmem::find(&executable, descriptor.as_bytes()).is_some(), "{descriptor}");
     }
 }
