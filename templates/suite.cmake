@@ -23,7 +23,7 @@ endforeach()
 {%- let target = executable.target.as_str() %}
 
 add_executable({{ target }} EXCLUDE_FROM_ALL{{ executable.sources.as_slice()|cmake_words }})
-target_link_libraries({{ target }} PRIVATE {{ suite.name }}{{ executable.libraries.as_slice()|cmake_words }})
+target_link_libraries({{ target }} PRIVATE {{ suite.name }}{% if executable.has_own_main %}-alone{% endif %}{{ executable.libraries.as_slice()|cmake_words }})
 set_target_properties({{ target }} PROPERTIES OUTPUT_NAME {{ executable.file }}
 {%- if let Some(directory) = executable.output_directory %} RUNTIME_OUTPUT_DIRECTORY {{ directory|cmake }}{% endif %})
 {%- for (property, options) in executable.source_options %}

@@ -2,7 +2,7 @@
 #                     [INCLUDE_DIRECTORIES <directory>...] [COMPILE_OPTIONS <option>...]
 #                     [LINK_OPTIONS <option>...] [ENVIRONMENT <name>=<value>...] [LABELS <label>...]
 #                     [TIMEOUT <seconds per case>] [ISOLATION batch|case] [TAGS <test spec>]
-#                     [DISABLED_TESTS <file>...] [KNOWN_FAILURES <file>...])
+#                     [DISABLED_TESTS <file>...] [KNOWN_FAILURES <file>...] [SHARED_SOURCES <file>...])
 #
 # Makes each <directory>/<category>/<subdirectory>/*.cc a Catch2 executable, for every variant.
 function(hip_test_catch_tree)
@@ -18,13 +18,20 @@ function(hip_test_catch_tree)
     return()
   endif()
 
-  _hth_find_catch2()
-  _hth_fold_cxx11_features(Catch2::Catch2)
+  # hip-tests carries Catch2's header, and a package for it whose target names a missing directory.
+  get_filename_component(CATCH2_CARRIED "${ARGV0}/external/Catch2" ABSOLUTE)
+  set(catch2 "")
+  if(NOT EXISTS "${CATCH2_CARRIED}/catch.hpp")
+    set(CATCH2_CARRIED "")
+    set(catch2 Catch2::Catch2)
+    _hth_find_catch2()
+    _hth_fold_cxx11_features(${catch2})
+    get_property(CATCH2_LIBRARY_TYPE TARGET ${catch2} PROPERTY TYPE)
+  endif()
   _hth_record_call(hip_test_catch_tree ${ARGC})
-  get_property(CATCH2_LIBRARY_TYPE TARGET Catch2::Catch2 PROPERTY TYPE)
   _hth_record_variables(CATCH_TEST_CATEGORIES CATCH_TEST_SUBDIRS HIP_CATCH_TEST_TIMEOUT
-    CATCH_TEST_TAGS HIP_CATCH_TEST_VERBOSE CATCH2_LIBRARY_TYPE)
-  _hth_record_usage(Catch2::Catch2)
+    CATCH_TEST_TAGS HIP_CATCH_TEST_VERBOSE CATCH2_LIBRARY_TYPE CATCH2_CARRIED)
+  _hth_record_usage(${catch2})
   _hth_use_directory()
 endfunction()
 

@@ -1,6 +1,7 @@
 # hip_test_executable(<name> SOURCES <file>... [COMPILE_OPTIONS <option>...] [LINK_OPTIONS <option>...]
 #                     [LIBRARIES <library>...] [PLATFORMS amd|nvidia|host|linux|windows...]
-#                     [ARCHS <architecture>...] [COMPANION_OF <name>])
+#                     [ARCHS <architecture>...] [COMPANION_OF <name>] [OWN_MAIN]
+#                     [DEPENDS <target>...] [WORKING_DIRECTORY <directory>])
 #
 # Declares an executable of the tree that holds its first source. Another call with the same name, in
 # the same directory, adds sources: each call's options and conditions apply to its own.

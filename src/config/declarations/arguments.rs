@@ -103,6 +103,15 @@ impl<'a> Arguments<'a> {
         self.list(keyword).iter().map(|path| self.call.path(path)).collect()
     }
 
+    /// Paths that must exist already.
+    pub fn files(&self, keyword: &str) -> Result<Vec<PathBuf>> {
+        let files = self.paths(keyword);
+        if let Some(missing) = files.iter().find(|file| !file.is_file()) {
+            bail!("{} is missing; give its path, absolute or from this CMakeLists.txt", missing.display());
+        }
+        Ok(files)
+    }
+
     pub fn text(&self, keyword: &str) -> Option<String> {
         self.words(keyword).pop().filter(|value| !value.is_empty())
     }

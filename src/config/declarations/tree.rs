@@ -15,6 +15,7 @@ const KEYWORDS: &[(&str, Takes)] = &[
     ("EXPLICIT", Nothing),
     ("LIBRARIES", Many),
     ("DEPENDS", Many),
+    ("SHARED_SOURCES", Many),
     ("INCLUDE_DIRECTORIES", Many),
     ("COMPILE_OPTIONS", Many),
     ("LINK_OPTIONS", Many),
@@ -28,6 +29,8 @@ pub struct Tree {
     pub is_in_all: bool,
     /// It holds only what `hip_test_executable` declares.
     pub is_explicit: bool,
+    /// Compiled once for each variant, and linked into every executable.
+    pub shared_sources: Vec<PathBuf>,
     pub include_directories: Vec<PathBuf>,
     pub compile_options: Vec<String>,
     pub link_options: Vec<String>,
@@ -54,6 +57,7 @@ impl Tree {
             root,
             is_in_all: !arguments.has("EXCLUDE_FROM_ALL"),
             is_explicit: arguments.has("EXPLICIT"),
+            shared_sources: arguments.files("SHARED_SOURCES")?,
             include_directories: arguments.paths("INCLUDE_DIRECTORIES"),
             compile_options: arguments.list("COMPILE_OPTIONS"),
             link_options: arguments.list("LINK_OPTIONS"),

@@ -40,6 +40,8 @@ pub struct Executable {
     pub source_options: Vec<(String, Vec<String>)>,
     pub link_options: Vec<String>,
     pub libraries: Vec<String>,
+    /// It is linked without the shared sources.
+    pub has_own_main: bool,
     pub companions: Vec<String>,
 }
 

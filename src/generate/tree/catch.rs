@@ -19,7 +19,8 @@ const SUPPORT: &[&str] = &["include", "hipTestMain", "external"];
 #[derive(Template)]
 #[template(path = "catch.hpp", escape = "none")]
 struct CatchHeader {
-    is_v3: bool,
+    /// The header that has v2's interface; without one, this builds it from v3's.
+    forwards_to: Option<&'static str>,
 }
 
 pub(super) fn layout(tree: &Tree, declarations: &Declarations, plan: &mut Plan) -> Result<Layout> {
@@ -63,7 +64,8 @@ fn is_support(source: &Path, root: &Path) -> bool {
 
 /// A note on the sources that just miss the layout, whose cases would silently never run.
 fn misplaced(tree: &Tree, declarations: &Declarations) -> Option<String> {
-    let declared: BTreeSet<_> = declarations.executable_parts.iter().flat_map(|part| &part.sources).collect();
+    let listed = declarations.executable_parts.iter().flat_map(|part| &part.sources);
+    let declared: BTreeSet<_> = listed.chain(&tree.shared_sources).collect();
     let patterns = ["*/*.cc", "*/*/*/*.cc", "*/*/*.cpp"].into_iter().filter(|_| !tree.is_explicit);
     let sources: Vec<_> = patterns
         .flat_map(|pattern| glob_under(&tree.root, pattern))
@@ -97,12 +99,18 @@ fn choose(programs: &mut Vec<Program>, tree: &Tree, option: &str, level: usize) 
 
 /// Makes `<catch.hpp>` and `<catch2/catch.hpp>` work with either major version, and supplies a main.
 fn add_catch2(tree: &Tree, layout: &mut Layout, plan: &mut Plan) -> Result<()> {
-    let is_v3 = tree.call.variable("CATCH2_LIBRARY_TYPE") != Some("INTERFACE_LIBRARY");
-    let directory = plan.directory().join(if is_v3 { "catch2-v3" } else { "catch2-v2" });
-    plan.files.insert(directory.join("catch.hpp"), CatchHeader { is_v3: false }.render()? + "\n");
-    if is_v3 {
-        plan.files.insert(directory.join("catch2/catch.hpp"), CatchHeader { is_v3 }.render()? + "\n");
+    let (short, long) = ("catch.hpp", "catch2/catch.hpp");
+    let carried = tree.call.variable("CATCH2_CARRIED");
+    let (name, headers) = match (carried, tree.call.variable("CATCH2_LIBRARY_TYPE")) {
+        (Some(_), _) => ("catch2-carried", vec![(long, Some(short))]),
+        (_, Some("INTERFACE_LIBRARY")) => ("catch2-v2", vec![(short, Some(long))]),
+        _ => ("catch2-v3", vec![(short, Some(long)), (long, None)]),
+    };
+    let directory = plan.directory().join(name);
+    for (header, forwards_to) in headers {
+        plan.files.insert(directory.join(header), CatchHeader { forwards_to }.render()? + "\n");
     }
+    layout.include_directories.extend(carried.map(Into::into));
     if layout.shared_sources.is_empty() {
         let main = directory.join("main.cc");
         plan.files.insert(main.clone(), include_str!("../../../templates/catch_main.cc").into());

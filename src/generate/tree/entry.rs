@@ -73,7 +73,10 @@ pub fn add(
         return plan.add_entry(entry, &tree.call);
     };
     entry.command = vec![format!("$<TARGET_FILE:{target}>")];
-    entry.working_directory = format!("$<TARGET_FILE_DIR:{}>", companions.first().unwrap_or(target));
+    entry.working_directory = match program.working_directory() {
+        Some(directory) => slashed(directory),
+        None => format!("$<TARGET_FILE_DIR:{}>", companions.first().unwrap_or(target)),
+    };
     entry.needs = companions.iter().chain([target]).cloned().collect();
     entry.flags.extend(program.flags.clone());
     plan.add_entry(entry, &tree.call)

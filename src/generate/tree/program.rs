@@ -41,6 +41,10 @@ impl Program {
         &self.parts[0].sources[0]
     }
 
+    pub fn working_directory(&self) -> Option<&Path> {
+        self.parts.iter().find_map(|part| part.working_directory.as_deref())
+    }
+
     /// The parts whose conditions hold.
     pub fn parts_for(&self, variant: &Variant, system: &str) -> Vec<&ExecutablePart> {
         let allows = |names: &[String], name: &str| {
@@ -68,11 +72,12 @@ pub fn in_tree(tree: &Tree, declarations: &Declarations, found: Vec<PathBuf>) ->
     declared.retain(|_, parts| owner(&parts[0], declarations).is_some_and(|owner| std::ptr::eq(owner, tree)));
     let (companions, own): (Vec<_>, Vec<_>) =
         declared.into_values().partition(|parts| parts[0].companion_of.is_some());
-    let used: HashSet<_> =
+    let mut used: HashSet<_> =
         own.iter().chain(&companions).flatten().flat_map(|part| part.sources.clone()).collect();
 
     let program = |parts: Vec<ExecutablePart>| Program::new(&tree.root, &parts[0].name.clone(), parts);
     let mut programs: Vec<_> = own.into_iter().map(program).collect();
+    used.extend(tree.shared_sources.clone());
     for source in
         found.into_iter().filter(|source| !tree.is_explicit && !used.contains(source) && source.is_file())
     {

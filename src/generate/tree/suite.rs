@@ -56,10 +56,14 @@ pub fn new(
             .map(slashed)
             .collect(),
         libraries: vec![usage.into()],
-        shared_sources: layout.shared_sources.iter().map(slashed).collect(),
+        shared_sources: layout.shared_sources.iter().chain(&tree.shared_sources).map(slashed).collect(),
         is_in_all: tree.is_in_all,
         ..Suite::default()
     };
+
+    for source in suite.shared_sources.iter().filter(|source| needs_language(source)) {
+        plan.sources.entry(source.clone()).or_default().needs_language = true;
+    }
 
     let shortcuts_file = plan.directory().join(format!("compile/{}.json", suite.name));
     let shortcuts = match variant.platform {
@@ -101,9 +105,8 @@ pub fn add_program<'a>(
     let mut made = Vec::new();
     for companion in &program.companions {
         if let Some(mut executable) = executable(companion, variant, plan)? {
-            // Programs start their companions by fixed names, so each variant has a directory.
             executable.file = companion.name.clone();
-            executable.output_directory = Some(format!("{}/{}", suite.output_directory, variant.name));
+            executable.output_directory = Some(companions_directory(program, suite, variant, plan)?);
             own.companions.push(executable.target.clone());
             made.push(executable);
         }
@@ -125,6 +128,20 @@ pub fn add_program<'a>(
     Ok(suite.executables.last())
 }
 
+/// Programs start their companions by fixed names, so each variant needs a directory.
+fn companions_directory(program: &Program, suite: &Suite, variant: &Variant, plan: &Plan) -> Result<String> {
+    let Some(chosen) = program.working_directory() else {
+        return Ok(format!("{}/{}", suite.output_directory, variant.name));
+    };
+    ensure!(
+        plan.variants.len() == 1,
+        "the companions of {} for each variant would overwrite each other in its WORKING_DIRECTORY; leave that out, or configure one variant",
+        program.stem
+    );
+    // A generator expression keeps a multi-config generator from adding a subdirectory.
+    Ok(format!("{}$<0:>", slashed(chosen)))
+}
+
 fn executable(program: &Program, variant: &Variant, plan: &mut Plan) -> Result<Option<Executable>> {
     let parts = program.parts_for(variant, plan.project.variable("CMAKE_SYSTEM_NAME").unwrap_or_default());
     if parts.is_empty() {
@@ -136,11 +153,11 @@ fn executable(program: &Program, variant: &Variant, plan: &mut Plan) -> Result<O
     let mut executable =
         Executable { file: name.clone(), target: format!("{name}.build"), name, ..Executable::default() };
     for part in parts {
+        executable.has_own_main |= part.has_own_main;
         executable.link_options.extend(part.link_options.clone());
         executable.libraries.extend(part.call.variable("HTH_USAGE").map(Into::into));
         for source in part.sources.iter().map(slashed) {
-            let needs_language =
-                ![".cc", ".cpp", ".cxx", ".c", ".h", ".hh", ".hpp"].iter().any(|end| source.ends_with(end));
+            let needs_language = needs_language(&source);
             if needs_language || !part.compile_options.is_empty() {
                 let slot = plan.sources.entry(source.clone());
                 let (number, settings) = (slot.index(), slot.or_default());
@@ -155,4 +172,8 @@ fn executable(program: &Program, variant: &Variant, plan: &mut Plan) -> Result<O
         }
     }
     Ok(Some(executable))
+}
+
+fn needs_language(source: &str) -> bool {
+    ![".cc", ".cpp", ".cxx", ".c", ".h", ".hh", ".hpp"].iter().any(|end| source.ends_with(end))
 }

@@ -34,6 +34,58 @@ hip_test_executable(OnlyMi300 SOURCES broken.cc ARCHS gfx94)",
     project.configure(&["-DENABLE_HIP_CATCH_TESTS=OFF"]).exits(0);
 }
 
+const STARTS_A_COMPANION: &str = r#"#include <catch2/catch.hpp>
+int kernel();
+TEST_CASE("Finds its files") {
+  REQUIRE(kernel() == CARRIED);
+  REQUIRE(std::system("./helper_exe && test -f kernel.code") == 0);
+}"#;
+
+#[test]
+fn a_tree_brings_its_own_catch2_kernels_helpers_and_data() {
+    let declarations = "hip_test_variant(host HOST)
+if(SECOND)
+  hip_test_variant(second HOST)
+endif()
+add_library(Catch2::Catch2 INTERFACE IMPORTED)
+target_include_directories(Catch2::Catch2 INTERFACE /missing)
+hip_test_catch_tree(. EXPLICIT SHARED_SOURCES kernels/set.hip)
+set(main ${CATCH_MAIN})
+add_subdirectory(unit/a)";
+    let project = Project::new("CXX", declarations).using("cmake-newest", "Ninja Multi-Config");
+    project.with_ready_catch_main(".").write(
+        "unit/a/CMakeLists.txt",
+        "add_custom_target(code COMMAND touch kernel.code)
+hip_test_executable(A SOURCES a.cc LIBRARIES ${main} DEPENDS code WORKING_DIRECTORY .)
+hip_test_executable(helper_exe SOURCES helper.cc COMPANION_OF A OWN_MAIN)",
+    );
+    project.write("external/Catch2/catch.hpp", "#define CARRIED 5\n#include </usr/include/catch2/catch.hpp>");
+    project.write("kernels/set.hip", "int kernel() { return 5; }").write("unit/a/a.cc", STARTS_A_COMPANION);
+    project.write("unit/a/helper.cc", "int kernel() { return 0; }\nint main() { return kernel(); }");
+    project.configure(&[]).exits(0);
+    project.build("check").exits(0);
+    assert_eq!(verdicts(&project.build), ["Finds its files: passed"]);
+    project.configure(&["-DSECOND=ON"]).exits(1).says("the companions of A for each variant");
+}
+
+#[test]
+fn every_executable_follows_the_shared_sources() {
+    for (cmake, generator) in [("cmake-oldest", "Unix Makefiles"), ("cmake-newest", "Ninja")] {
+        let declarations =
+            "hip_test_variant(host HOST)\nhip_test_simple_tree(. SHARED_SOURCES \"the status.hip\")";
+        let project = Project::new("CXX", declarations).using(cmake, generator);
+        project.write("a.hip", "int status();\nint main() { return status(); }");
+        project.write("the status.hip", "int status() { return 0; }").configure(&[]).exits(0);
+        project.build("check").exits(0).says("Total Tests: 1\n  Passed: 1");
+        for (text, says) in [("int status() { return 1; }", "Failed: 1"), ("#error shared", "#error shared")]
+        {
+            project.write("the status.hip", text);
+            assert_ne!(project.build("check").says(says).omits("Passed: 1").status, 0);
+        }
+        assert_ne!(project.build("a-host").status, 0);
+    }
+}
+
 #[test]
 fn lists_and_tags_reach_the_shim() {
     let project = Project::new(
