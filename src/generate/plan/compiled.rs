@@ -15,6 +15,8 @@ pub struct Suite {
     pub system_include_directories: Vec<String>,
     pub compile_options: Vec<String>,
     pub link_options: Vec<String>,
+    /// Further link options for an executable with relocatable device code.
+    pub device_link_options: Vec<String>,
     pub libraries: Vec<String>,
     /// Compiled once, and linked into every executable.
     pub shared_sources: Vec<String>,

@@ -114,7 +114,10 @@ pub fn add_program<'a>(
     made.push(own);
 
     let group = layout.groups(program).pop().unwrap_or_default();
-    for executable in made {
+    for mut executable in made {
+        if has_relocatable_code(&executable, suite) {
+            executable.link_options.extend(suite.device_link_options.clone());
+        }
         let named = |number: usize| format!("{}.{group}.{number}", suite.name);
         let has_room = |name: &String| {
             suite.verifiers.get(name).is_some_and(|targets| targets.len() < MOST_PER_VERIFIER)
@@ -126,6 +129,12 @@ pub fn add_program<'a>(
         suite.executables.push(executable);
     }
     Ok(suite.executables.last())
+}
+
+/// Plain clang links such code only when told to, and for which architectures.
+fn has_relocatable_code(executable: &Executable, suite: &Suite) -> bool {
+    let own = executable.source_options.iter().flat_map(|(_, options)| options);
+    own.chain(&suite.compile_options).any(|option| option == toolchain::RELOCATABLE)
 }
 
 /// Programs start their companions by fixed names, so each variant needs a directory.

@@ -18,6 +18,9 @@ use crate::{
     rocm::Installation,
 };
 
+/// Device code that is linked across objects.
+pub const RELOCATABLE: &str = "-fgpu-rdc";
+
 /// The variant's compiler, or `None` for the project's own C++ compiler.
 pub fn compiler(variant: &Variant, project: &Call) -> Result<Option<PathBuf>> {
     if let Some(name) = &variant.declared.compiler {
@@ -107,7 +110,8 @@ fn add_amd_flags(
 ) -> Result<()> {
     let root = format!("--rocm-path={}", slashed(&installation.root));
     let archs: Vec<_> = archs.iter().map(|arch| format!("--offload-arch={arch}")).collect();
-    suite.compile_options.extend(["-xhip".into(), root]);
+    suite.compile_options.extend(["-xhip".into(), root.clone()]);
+    suite.device_link_options = [vec![RELOCATABLE.into(), "--hip-link".into(), root], archs.clone()].concat();
     let device_libraries = installation.device_libraries();
     suite
         .compile_options

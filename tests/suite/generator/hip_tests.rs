@@ -87,6 +87,23 @@ fn every_executable_follows_the_shared_sources() {
 }
 
 #[test]
+fn relocatable_device_code_is_linked_across_sources() {
+    let project = Project::new(
+        "CXX",
+        "hip_test_variant(v ROCM_PATH /usr COMPILER clang++-19 ARCHS gfx90a)\nhip_test_simple_tree(.)\n\
+         hip_test_executable(a SOURCES a.hip b.hip COMPILE_OPTIONS -fgpu-rdc)",
+    );
+    let hip = |text: &str| format!("#include <hip/hip_runtime.h>\n{text}");
+    project.write("a.hip", &hip("__device__ void far();\n__global__ void near() { far(); }\nint main() {}"));
+    project.write("b.hip", &hip("__device__ void far() {}")).configure(&[]).exits(0);
+    project.build("a-v").exits(0);
+    let executable = std::fs::read(project.build.join("simple_tests/a-v")).unwrap();
+    for mark in ["nearv.kd", "gfx90a"] {
+        assert!(memchr::memmem::find(&executable, mark.as_bytes()).is_some(), "{mark}");
+    }
+}
+
+#[test]
 fn lists_and_tags_reach_the_shim() {
     let project = Project::new(
         "CXX",
