@@ -44,7 +44,7 @@ trap stop EXIT
 slurmctld -Dc &>controller.log &
 for node in n1 n2; do slurmd -Dc -N $node &>$node.log & done
 for _ in {1..300}; do
-  [[ $(sinfo -h -t idle -o %D 2>/dev/null) == 2 ]] && { echo ready; cat >/dev/null; exit; }
+  [[ $(sinfo -h -t idle -o %D 2>/dev/null) == 2 ]] && { echo ready; cat >/dev/null; exit; } 2>keeper.log
   sleep 0.1
 done
 tail ./*.log >&2
