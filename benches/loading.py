@@ -11,7 +11,7 @@ from harness import seconds
 
 DLLS = ("amd_comgr0700", "amdhip64_7", "hiprtc0700", "hiprtc-builtins0700", "rocm_kpack")
 OTHER_FILES = 200
-REPEATS = 100
+REPEATS = 500
 ROUNDS = 11
 
 
