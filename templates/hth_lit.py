@@ -82,7 +82,10 @@ def summarise(tree: Tree, run: str, decides_status: bool) -> None:
 def list_entries(tree: Tree, labels: tuple[str, ...], configuration: str) -> dict[str, Entry]:
     ctest = [tree.ctest, *(["-C", configuration] if configuration else [])]
     selection = [word for label in ("hth", *labels) for word in ("-L", anchored(label))]
-    listing = subprocess.check_output([*ctest, "--show-only=json-v1", *selection], cwd=tree.root)
+    try:
+        listing = subprocess.check_output([*ctest, "--show-only=json-v1", *selection], cwd=tree.root)
+    except subprocess.CalledProcessError:
+        sys.exit(2)  # CTest has said why
     entries = {}
     for test in json.loads(listing)["tests"]:
         properties = {item["name"]: item["value"] for item in test["properties"]}

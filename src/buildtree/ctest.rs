@@ -45,6 +45,11 @@ struct Customisation<'a> {
     runs_hooks: bool,
 }
 
+pub fn tests_of(directory: &Path, config: Option<&str>) -> Result<Vec<Test>> {
+    let tree = Tree::open(directory, config)?;
+    DerivedTree::new(&tree, &tree.test_roots()).tests()
+}
+
 fn quoted_path(path: &Path) -> String {
     cmake_quoted(&path.to_string_lossy())
 }

@@ -10,7 +10,7 @@ mod test;
 mod tree;
 
 pub use build::{Builder, NEEDS_FILE};
-pub use ctest::{AddedTest, DerivedTree};
+pub use ctest::{AddedTest, DerivedTree, tests_of};
 pub use file_api::Artifacts;
 pub use open_log::{failures_in_open_log, tests_in_open_log};
 pub use output::{Ending, Line, Outcome, exception_code};

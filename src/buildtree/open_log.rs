@@ -12,12 +12,11 @@ use crate::rocm::glob_under;
 
 const OPEN_LOG: &str = "LastTest*.log.tmp*";
 
-/// How many tests have run, ours or not. `None` if the CTest started in `directory` has no log open.
-pub fn tests_in_open_log(directory: &Path) -> Option<usize> {
+/// The tests that have run, ours or not. `None` if the CTest started in `directory` has no log open.
+pub fn tests_in_open_log(directory: &Path) -> Option<HashSet<String>> {
     let (_, log) = newest(directory, OPEN_LOG)?;
     let lines = BufReader::new(File::open(log).ok()?).split(b'\n').map_while(Result::ok);
-    // A set, since --repeat logs a test again.
-    Some(lines.filter(|line| is_heading(line)).collect::<HashSet<_>>().len())
+    Some(lines.filter_map(|line| name_in_heading(&line)).collect())
 }
 
 /// The names of the tests that the CTest started in `directory` counts as failed.
@@ -35,7 +34,8 @@ fn newest(directory: &Path, pattern: &str) -> Option<(SystemTime, PathBuf)> {
 }
 
 /// `3/12 Testing: name`
-fn is_heading(line: &[u8]) -> bool {
+fn name_in_heading(line: &[u8]) -> Option<String> {
     let count = line.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b'/').count();
-    count >= 3 && line[count..].starts_with(b" Testing: ")
+    let name = line[count..].strip_prefix(b" Testing: ").filter(|_| count >= 3)?;
+    Some(String::from_utf8_lossy(name).trim_end_matches('\r').into())
 }

@@ -1,4 +1,7 @@
-use std::path::PathBuf;
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use clap::Args;
@@ -6,7 +9,7 @@ use clap::Args;
 use crate::{
     buildtree,
     journal::{self, RunDir},
-    model::{EntryResult, Status},
+    model::{EntryResult, RunResults, Status},
     report::{self, Format},
 };
 
@@ -33,7 +36,7 @@ impl AfterCtest {
                 journal::reconcile(&run, &failures)?;
                 run.set_open(false);
             }
-            if self.expect_tests && tests_run == Some(0) {
+            if self.expect_tests && tests_run.is_some_and(|names| names.is_empty()) {
                 println!(
                     "No test was selected, so nothing is proven. `ctest --print-labels` lists the labels."
                 );
@@ -51,11 +54,21 @@ impl AfterCtest {
         if results.entries.iter().any(is_unseen) {
             return Ok(results.status());
         }
-        let others_ran = tests_run.is_some_and(|count| count > results.entries.len());
-        if results.status() == Status::Unproven && !others_ran {
+        if results.status() == Status::Unproven
+            && !others_ran(&directory, tests_run.unwrap_or_default(), &results)?
+        {
             println!("Nothing is proven, so this run is not green.");
             return Ok(Status::Unproven);
         }
         Ok(Status::Green)
     }
+}
+
+/// Whether CTest also ran tests that leave no journal, beyond fixtures.
+fn others_ran(directory: &Path, mut ran: HashSet<String>, results: &RunResults) -> Result<bool> {
+    for entry in &results.entries {
+        ran.remove(&entry.identity.name);
+    }
+    let is_other = |test: &buildtree::Test| ran.contains(&test.name) && test.serves().next().is_none();
+    Ok(!ran.is_empty() && buildtree::tests_of(directory, None)?.iter().any(is_other))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::{
-    lint,
+    buildtree, lint,
     model::{Dialect, Status},
     report,
 };
@@ -32,7 +32,7 @@ pub struct Lint {
 impl Lint {
     pub fn run(self) -> Result<Status> {
         let tree = self.tree.or_else(|| self.files.is_empty().then(|| ".".into()));
-        let tests = tree.map(|tree| lint::tests_of(&tree, self.config.as_deref())).transpose()?;
+        let tests = tree.map(|tree| buildtree::tests_of(&tree, self.config.as_deref())).transpose()?;
         let findings = lint::check(&self.files, self.dialect, tests.as_deref(), &self.command)?;
         report::to_stdout(|out| findings.lines.iter().try_for_each(|line| writeln!(out, "{line}")))?;
         Ok(findings.status())

@@ -69,6 +69,7 @@ impl Listed {
             scope: declared("--scope").or_else(|| scope.map(|(name, _)| name.clone())),
             group: declared("--group"),
             engine: declared("--engine").or(pinned.filter(|_| !is_ours)),
+            is_fixture: test.serves().next().is_some(),
         };
         let mut entry = Self { test, identity, is_ours };
         if entry.is_ours && entry.test.option("--name").is_none() {
@@ -103,7 +104,7 @@ impl Listed {
     }
 
     pub fn is_fixture(&self) -> bool {
-        self.test.serves().next().is_some()
+        self.identity.is_fixture
     }
 }
 

@@ -107,7 +107,7 @@ impl Conclusion<'_> {
                 _ if statuses.iter().copied().any(is_bad) => {
                     format!("FAIL (see {})", log.as_deref().unwrap_or(self.run.path()).display())
                 }
-                _ if statuses.contains(&Status::Green) => "PASS".into(),
+                _ if statuses.contains(&Status::Green) && !results.only_fixtures_passed() => "PASS".into(),
                 _ => "SKIP (no case passed or failed)".into(),
             };
             lines.push(format!("{}: {verdict}", name(component)));

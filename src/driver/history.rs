@@ -19,8 +19,9 @@ use super::{
     plan::Job,
 };
 use crate::{
+    framework,
     journal::{self, Manifest, RunDir},
-    model::{EntryResult, RunResults, Verdict},
+    model::{EntryResult, RunResults, Shard, Verdict},
     os::{self, Setting},
 };
 
@@ -92,8 +93,11 @@ fn digest(entry: &Listed) -> u64 {
 pub struct Inputs(HashMap<(PathBuf, Vec<PathBuf>), Option<Stamp>>);
 
 impl Inputs {
-    /// `None` if something is missing.
+    /// `None` if something is missing, or cannot be known.
     fn newest(&mut self, entry: &Listed) -> Option<Stamp> {
+        if has_unknown_inputs(entry) {
+            return None;
+        }
         let search = library_directories(entry);
         let files =
             entry.mentions().map(|word| entry.test.directory().join(word)).filter(|path| path.is_file());
@@ -109,6 +113,16 @@ impl Inputs {
         });
         times.collect::<Option<Vec<_>>>()?.into_iter().max()
     }
+}
+
+/// Python may import any file, and a directory or a custom target may hold any.
+fn has_unknown_inputs(entry: &Listed) -> bool {
+    let (test, command) = (&entry.test, entry.own_command());
+    let mut values = command.iter().flat_map(|word| word.split('=')).filter(|value| !value.is_empty());
+    framework::python_runner(command).is_some()
+        || entry.is_ours && matches!(test.option("--framework"), Some("pytest" | "lit"))
+        || entry.is_ours && test.options("--depends").any(|file| !Path::new(file).is_absolute())
+        || values.any(|value| test.directory().join(value).is_dir())
 }
 
 /// Where the entry tells the loader to look.
@@ -144,8 +158,13 @@ impl Failures {
 
     fn add(&mut self, entry: &EntryResult, run: &RunDir) -> Result<()> {
         let is_bad = |verdict: Verdict| verdict.is_red() || verdict.is_unproven();
-        let bad: Vec<_> =
-            entry.cases.iter().filter(|case| is_bad(case.verdict)).map(|case| case.name.clone()).collect();
+        let bad_cases = || entry.cases.iter().filter(|case| is_bad(case.verdict));
+        // Alone, a flaky case would pass with nothing mended.
+        let spoilt =
+            || bad_cases().filter_map(|case| case.evidence.as_ref()).filter(|it| !it.ran_after.is_empty());
+        let has_unknown_poisoner = spoilt().any(|evidence| evidence.poisoned_by.is_none());
+        let poisoners = spoilt().filter_map(|evidence| evidence.poisoned_by.clone());
+        let bad: Vec<_> = bad_cases().map(|case| case.name.clone()).chain(poisoners).collect();
         let name = entry.identity.name.clone();
         if entry.identity.name.ends_with(fold::SUFFIX) {
             self.cases.extend(bad);
@@ -153,7 +172,14 @@ impl Failures {
                 let picks = Manifest::read_picks(run, &name)?.into_iter().flatten();
                 self.cases.extend(picks.map(|pick| pick.reported_as.unwrap_or(pick.name)));
             }
-        } else if !entry.errors.is_empty() || bad == [name.as_str()] {
+        } else if let Some(Shard { total, .. }) =
+            entry.shard.filter(|_| entry.identity.engine.is_some() && !entry.errors.is_empty())
+        {
+            // Only all its shards together can show that no case passes.
+            let shards = (1..=total.min(u16::MAX.into()))
+                .map(|index| Shard { index, total }.name_in(entry.whole_name()));
+            self.entries.extend(shards.chain([name]).map(|name| (name, None)));
+        } else if !entry.errors.is_empty() || has_unknown_poisoner || bad == [name.as_str()] {
             self.entries.insert(name, None);
         } else if !bad.is_empty() {
             self.entries

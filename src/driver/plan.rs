@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, env, iter};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::{
@@ -183,6 +183,25 @@ impl<'a> Planner<'a> {
             uses_shim: true,
             picks: Some(batch.members.iter().map(pick).collect()),
             is_batch: true,
+        }
+    }
+
+    /// An entry for one case would pass under that case's name, having run others or none.
+    pub fn check_arguments(&self, positions: &[usize]) -> Result<()> {
+        let selects = |word: &&String| {
+            ["-h", "-l", "-ltc", "--help", "--gtest_repeat=0"].contains(&word.as_str())
+                || ["--gtest_filter", "--gtest_flagfile", "--gtest_list_tests", "--list-"]
+                    .iter()
+                    .any(|start| word.starts_with(start))
+        };
+        let Some(word) = self.changes.arguments.iter().find(selects) else { return Ok(()) };
+        let mut entries = positions.iter().map(|&position| &self.catalog.entries[position]);
+        match entries.find(|entry| matches!(self.recogniser.shape(entry), Shape::OneCase(..))) {
+            Some(entry) => bail!(
+                "{word} after -- would keep {} from running its own case; select with --filter, or see the cases with `hth list`",
+                entry.test.name
+            ),
+            None => Ok(()),
         }
     }
 

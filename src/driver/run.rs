@@ -76,6 +76,7 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
     };
     let planner = Planner::new(&catalog, changes)?;
     let mut positions = selection.choose(&catalog);
+    planner.check_arguments(&positions)?;
     if let Some(filter) = &selection.filter {
         let hidden = positions.iter().filter(|&&position| planner.hides_cases(&catalog.entries[position]));
         console.note_entries(

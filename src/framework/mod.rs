@@ -16,7 +16,7 @@ mod xml;
 mod xml_report;
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs::File,
     io,
     path::{Path, PathBuf},
@@ -89,15 +89,20 @@ pub fn named_kind(entry: &Entry) -> Option<FrameworkKind> {
     if entry.expectations.reference_output.is_some() || !entry.conditions.outcomes.is_empty() {
         return Some(FrameworkKind::Command);
     }
-    let program = match &entry.command[..] {
-        [_, flag, module, ..] if flag == "-m" && module == "pytest" => module,
+    entry.framework.or_else(|| python_runner(&entry.command))
+}
+
+/// pytest or lit, if that is what the command starts.
+pub fn python_runner(command: &[impl AsRef<OsStr>]) -> Option<FrameworkKind> {
+    let program = match command {
+        [_, flag, module, ..] if flag.as_ref() == "-m" && module.as_ref() == "pytest" => module,
         words => words.first()?,
     };
-    entry.framework.or(match Path::new(program).file_stem().and_then(|name| name.to_str()) {
+    match Path::new(program).file_stem().and_then(|name| name.to_str()) {
         Some("pytest" | "pytest-3") => Some(FrameworkKind::Pytest),
         Some("lit" | "llvm-lit") => Some(FrameworkKind::Lit),
         _ => None,
-    })
+    }
 }
 
 pub trait Framework {

@@ -60,7 +60,10 @@ fn check_targets(test: &AddedTest, declarations: &Declarations) -> Result<()> {
         "there is no target named {name}; define it with add_executable, or give a COMMAND to run"
     );
     for name in &test.depends {
-        ensure!(declarations.targets.contains_key(name), "DEPENDS names {name}, which is not a target");
+        ensure!(
+            declarations.targets.contains_key(name),
+            "DEPENDS names {name}, which is not a target; to run after an entry, write PROPERTIES DEPENDS {name}"
+        );
     }
     Ok(())
 }
@@ -101,6 +104,11 @@ fn entry(test: &AddedTest, declarations: &Declarations) -> Result<PlannedEntry> 
     let named = words.flat_map(|word| targets_in(word)).chain(test.depends.iter().map(String::as_str));
     let is_built = |name: &&str| declarations.targets.get(*name).is_none_or(|target| !target.is_imported);
     entry.needs = named.filter(is_built).map(Into::into).collect();
+
+    entry.flags.extend(test.depends.iter().map(|name| match declarations.targets.get(name) {
+        Some(target) if target.has_file => format!("--depends=$<TARGET_FILE:{name}>"),
+        _ => format!("--depends={name}"),
+    }));
 
     for (name, value) in &test.properties {
         ensure!(

@@ -10,6 +10,7 @@ mod gates;
 mod gpus;
 mod groups;
 pub mod install;
+mod links;
 mod lit;
 pub mod modules;
 pub mod plan;
@@ -41,6 +42,7 @@ pub fn plan(declarations: &Declarations) -> Result<Plan> {
     }
     install::plan(declarations, &mut plan)?;
     windows::plan(&mut plan)?;
+    links::plan(declarations, &mut plan)?;
     plan.add_top_goals(declarations)?;
     Ok(plan)
 }

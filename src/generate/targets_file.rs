@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{
     lit::LitRunner,
-    plan::{Action, Plan, ResolvedGoal},
+    plan::{Action, EVERY_ENTRY, Plan, ResolvedGoal},
     quote::{anchored, filters, slashed},
     write_if_changed,
 };
@@ -69,7 +69,9 @@ fn check_command(resolved: &ResolvedGoal, plan: &Plan) -> Vec<String> {
     if plan.is_multi_config() {
         command.extend(["-C", "$<CONFIG>"].map(String::from));
     }
-    command.extend(resolved.goal.labels.iter().flat_map(|label| ["-L".into(), anchored(label)]));
+    // A test of `add_test` may have the same labels, and would run without being built.
+    let labels: IndexSet<_> = resolved.goal.labels.iter().map(String::as_str).chain([EVERY_ENTRY]).collect();
+    command.extend(labels.into_iter().flat_map(|label| ["-L".into(), anchored(label)]));
     if resolved.goal.action == Action::CheckVerbosely {
         command.push("--verbose".into());
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::{
-    buildtree::{DerivedTree, Test, Tree},
+    buildtree::Test,
     model::{Dialect, Status},
 };
 
@@ -30,11 +30,6 @@ impl Findings {
         let mut worst_first = [Status::BadUsage, Status::Red, Status::Unproven].into_iter();
         worst_first.find(|status| self.statuses.contains(status)).unwrap_or(Status::Green)
     }
-}
-
-pub fn tests_of(directory: &Path, config: Option<&str>) -> Result<Vec<Test>> {
-    let tree = Tree::open(directory, config)?;
-    DerivedTree::new(&tree, &tree.test_roots()).tests()
 }
 
 /// Checks `files`, or else those that `tests` use, against `tests` or `command`.

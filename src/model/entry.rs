@@ -55,12 +55,16 @@ pub struct Identity {
     /// Pin the entry to an engine: it is red unless a case passes
     #[arg(long, value_name = "ID")]
     pub engine: Option<String>,
+    /// The entry sets up or cleans up for others
+    #[arg(long = "fixture", hide = true)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_fixture: bool,
 }
 
 impl Identity {
     /// As arguments of `hth exec`.
     pub fn flags(&self) -> impl Iterator<Item = String> {
-        let Self { name, variant, component, scope, group, engine } = self;
+        let Self { name, variant, component, scope, group, engine, is_fixture } = self;
         let place = [
             ("variant", variant),
             ("component", component),
@@ -70,7 +74,7 @@ impl Identity {
         ];
         let place =
             place.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?)));
-        [format!("--name={name}")].into_iter().chain(place)
+        [format!("--name={name}")].into_iter().chain(place).chain(is_fixture.then(|| "--fixture".into()))
     }
 
     /// The same for an entry and its siblings in other variants.
@@ -126,6 +130,9 @@ pub struct Entry {
     /// A variable that CTest has set for the entry, and that a command to reproduce it needs
     #[arg(long = "ctest-env", value_name = "NAME", hide = true)]
     pub ctest_variables: Vec<String>,
+    /// A file that the entry needs, or a target whose files are unknown; for `hth run --changed`
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub depends: Vec<PathBuf>,
     /// A word to put before the executable, such as an emulator; may be repeated
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
     pub launcher: Vec<OsString>,

@@ -160,9 +160,19 @@ impl RunResults {
         self.cases().map(|(_, case)| case.verdict).collect()
     }
 
+    /// A command that only serves other entries proves nothing about them.
+    pub fn only_fixtures_passed(&self) -> bool {
+        let only_serves = |entry: &EntryResult| {
+            entry.identity.is_fixture && entry.cases.iter().all(|case| case.name == entry.identity.name)
+        };
+        let mut passing = self.entries.iter().filter(|entry| entry.status() == Status::Green).peekable();
+        passing.peek().is_some() && passing.all(only_serves) && !self.entries.iter().all(only_serves)
+    }
+
     pub fn status(&self) -> Status {
         let statuses: Vec<_> = self.entries.iter().map(EntryResult::status).collect();
-        let worst_first = [Status::Red, Status::Unproven, Status::Green];
+        let best = if self.only_fixtures_passed() { Status::Unproven } else { Status::Green };
+        let worst_first = [Status::Red, Status::Unproven, best];
         worst_first.into_iter().find(|status| statuses.contains(status)).unwrap_or(Status::Unproven)
     }
 }

@@ -51,7 +51,14 @@ impl<'a> Arguments<'a> {
         let mut open = None;
         let mut previous = "";
         for word in words {
-            if let Some(&(keyword, takes)) = keywords.iter().find(|(keyword, _)| keyword == word) {
+            // A keyword for targets, and CTest's property for the order of tests.
+            let is_order = word == "DEPENDS" && open.is_some_and(|(keyword, _)| keyword == "PROPERTIES");
+            ensure!(
+                !is_order || previous == "PROPERTIES",
+                "DEPENDS is ambiguous here; put targets to build before PROPERTIES, or write PROPERTIES DEPENDS for entries to run after"
+            );
+            if let Some(&(keyword, takes)) = keywords.iter().find(|(keyword, _)| keyword == word && !is_order)
+            {
                 ensure!(takes != Takes::One || !values.contains_key(keyword), "{keyword} is given twice");
                 values.entry(keyword).or_default();
                 open = (takes != Takes::Nothing).then_some((keyword, takes));

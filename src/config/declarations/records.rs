@@ -48,6 +48,7 @@ impl Call {
 #[derive(Clone, Debug)]
 pub struct Target {
     pub is_executable: bool,
+    pub has_file: bool,
     pub is_imported: bool,
     /// `TEST_LAUNCHER`, then `CROSSCOMPILING_EMULATOR`.
     pub launcher: Vec<String>,
@@ -95,6 +96,8 @@ pub fn parse(text: &str) -> Result<Records> {
             ["target", name, kind, imported, launcher, emulator] => {
                 let target = Target {
                     is_executable: kind == "EXECUTABLE",
+                    has_file: ["EXECUTABLE", "SHARED_LIBRARY", "MODULE_LIBRARY", "STATIC_LIBRARY"]
+                        .contains(&kind),
                     is_imported: is_true(imported),
                     launcher: [split_list(launcher), split_list(emulator)].concat(),
                 };

@@ -105,11 +105,12 @@ fn finish(call: &Call, mut text: String, settings: &[&[String]]) -> Result<Strin
                 .iter()
                 .map(|word| if word.starts_with('"') { word.replace(';', "\" \"") } else { word.clone() });
             text += &format!(" {property} {}", items.collect::<Vec<_>>().join(" "));
-        } else if let [word] = words {
-            others += &format!(" {property} {word}");
         } else {
             let items: Vec<_> = words.iter().map(|word| word.trim_matches('"')).collect();
-            others += &format!(" {property} \"{}\"", items.join(";"));
+            let value = if let [word] = words { word.clone() } else { format!("\"{}\"", items.join(";")) };
+            // Elsewhere in the list it could be the keyword.
+            let at = if property == "DEPENDS" { 0 } else { others.len() };
+            others.insert_str(at, &format!(" {property} {value}"));
         }
     }
     Ok(if others.is_empty() { text } else { format!("{text} PROPERTIES{others}") })

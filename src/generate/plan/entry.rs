@@ -23,6 +23,8 @@ pub struct PlannedEntry {
     pub properties: IndexMap<String, String>,
     /// The targets to build before it runs.
     pub needs: Vec<String>,
+    /// Those of its fixtures.
+    pub fixture_needs: Vec<String>,
 }
 
 impl PlannedEntry {

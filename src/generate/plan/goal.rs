@@ -33,7 +33,7 @@ pub struct ResolvedGoal<'a> {
 
 impl ResolvedGoal<'_> {
     pub fn needs(&self) -> IndexSet<&String> {
-        self.entries.iter().flat_map(|entry| &entry.needs).collect()
+        self.entries.iter().flat_map(|entry| entry.needs.iter().chain(&entry.fixture_needs)).collect()
     }
 }
 

@@ -87,6 +87,11 @@ impl Plan {
         Ok(())
     }
 
+    /// The name in the declaration that an entry comes from.
+    pub fn declared_name<'a>(&'a self, entry: &'a str) -> &'a str {
+        self.entry_owners.get(entry).and_then(|call| call.arguments.first()).map_or(entry, String::as_str)
+    }
+
     /// `call` is the declaration to blame if a later one takes the same name.
     pub fn add_entry(&mut self, mut entry: PlannedEntry, call: &Call) -> Result<()> {
         if let Some(first) = self.entry_owners.insert(entry.identity.name.clone(), call.clone()) {

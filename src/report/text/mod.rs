@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::changes::Changes;
-use crate::model::{EntryResult, RunResults, Verdict};
+use crate::model::{EntryResult, RunResults, Status, Verdict};
 
 pub fn write(out: &mut dyn Write, results: &RunResults) -> io::Result<()> {
     write_against(out, results, None)
@@ -26,6 +26,9 @@ pub(super) fn write_against(
     super::engines::write(out, results)?;
     variants::write(out, results)?;
     changes.iter().try_for_each(|changes| changes.write_text(out))?;
+    if results.only_fixtures_passed() && results.status() == Status::Unproven {
+        writeln!(out, "note: only fixtures passed, which proves nothing")?;
+    }
     block::write(out, results)
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{DISCOVERED, Discovered, configured, foreign, hth_run};
-use crate::support::{Project, run, summary, verdicts};
+use crate::support::{Project, conformance, run, summary, tool, verdicts};
 
 #[test]
 fn failed_reruns_only_the_red_cases() {
@@ -29,6 +29,63 @@ fn failed_narrows_a_declared_entry() {
     hth_run(&project, &[]).exits(1);
     hth_run(&project, &["--failed"]).exits(1);
     assert_eq!(verdicts(&project.build), ["Plain.Fails: failed"]);
+}
+
+fn playing(scenario: &str, keywords: &str) -> Project {
+    let command = format!("COMMAND \"{}\"", conformance::executable("gtest").display());
+    let entry = format!("hip_test_add(t {command} ENVIRONMENT CONFORMANCE_SCENARIO={scenario} {keywords})");
+    let heals = r#"hip_test_add(heals COMMAND sh -c "test -e healed || ! touch healed")"#;
+    configured(Project::new("NONE", &format!("{entry}\n{heals}")))
+}
+
+#[test]
+fn failed_stays_red_while_no_shard_passes_on_the_engine() {
+    let project = playing("all_skipped", "ENGINE E SHARDS 2");
+    for arguments in [&[][..], &["--failed"]] {
+        hth_run(&project, arguments).exits(1).says("no case passed on the engine E");
+    }
+}
+
+#[test]
+fn failed_runs_a_flaky_case_after_its_poisoner() {
+    let project = playing("silent_poisoner", "");
+    hth_run(&project, &[]).exits(1);
+    hth_run(&project, &["--failed"]).exits(1);
+    assert_eq!(verdicts(&project.build), ["Leak.Poisoner: passed", "Leak.Victim: flaky", "heals: passed"]);
+}
+
+#[test]
+fn changed_runs_what_depends_on_a_changed_plugin_or_on_unknown_files() {
+    let lists = format!(
+        "add_library(plugin MODULE plugin.c)
+         add_custom_target(data)
+         hip_test_add(loads COMMAND /bin/true DEPENDS plugin)
+         hip_test_add(reads COMMAND /bin/true DEPENDS data)
+         hip_test_add(walks COMMAND /bin/true --in=${{CMAKE_SOURCE_DIR}})
+         hip_test_add(python COMMAND {} test_a.py WORKING_DIRECTORY ${{CMAKE_SOURCE_DIR}})
+         hip_test_add(still COMMAND /bin/true)",
+        tool("python/bin/pytest").display()
+    );
+    let project = Project::new("C", &lists);
+    project.write("plugin.c", "int a;").write("test_a.py", "def test_a(): pass");
+    let project = configured(project);
+    let changed = || {
+        hth_run(&project, &["--changed"]).exits(0);
+        verdicts(&project.build).join(" ").replace(": passed", "")
+    };
+    assert_eq!(changed(), "loads reads still test_a.py::test_a walks");
+    assert_eq!(changed(), "reads test_a.py::test_a walks");
+    project.write("plugin.c", "int b;");
+    assert_eq!(changed(), "loads reads test_a.py::test_a walks");
+}
+
+#[test]
+fn arguments_cannot_replace_the_case_of_a_discovered_entry() {
+    let tree = Discovered::new();
+    for argument in ["--gtest_filter=Plain.Passes", "--gtest_list_tests"] {
+        tree.run(&["-R", "Plain", "--fold", "--", argument]).exits(2).says("select with --filter");
+    }
+    tree.run(&["-R", "whole", "--", "--gtest_filter=Plain.Passes"]).exits(0);
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn in_hip_test_add() {
         ("hip_test_add(t COMMAND true TIMEOUT soon)", "TIMEOUT is soon; write a number of seconds"),
         ("hip_test_add(t COMMAND true SHARDS 0)", "SHARDS is 0; write a whole number"),
         ("hip_test_add(t COMMAND true ENVIRONMENT A)", "ENVIRONMENT holds A; write NAME=VALUE"),
+        ("hip_test_add(t COMMAND true PROPERTIES RUN_SERIAL ON DEPENDS a)", "DEPENDS is ambiguous here"),
         ("hip_test_add(t COMMAND true DEPENDS gone)", "DEPENDS names gone, which is not a target"),
         ("hip_test_add(t COMMAND true VARIANTS gone)", "VARIANTS names gone, which is not declared"),
         ("hip_test_add(t COMMAND true GROUPS test)", "CMake reserves the target name test"),

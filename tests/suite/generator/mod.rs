@@ -4,6 +4,7 @@ mod added;
 mod bad_input;
 mod catch_tree;
 mod finding_hth;
+mod fixtures;
 mod hip_tests;
 mod lit;
 mod llvm_test_suite;

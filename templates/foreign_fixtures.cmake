@@ -1,0 +1,8 @@
+add_custom_target({{ FOREIGN_FIXTURES }})
+foreach(hth_target IN ITEMS{{ candidates.as_slice()|cmake_words }})
+  get_property(hth_type TARGET "${hth_target}" PROPERTY TYPE)
+  get_property(hth_excluded TARGET "${hth_target}" PROPERTY EXCLUDE_FROM_ALL)
+  if(hth_type STREQUAL "EXECUTABLE" AND NOT hth_excluded)
+    add_dependencies({{ FOREIGN_FIXTURES }} "${hth_target}")
+  endif()
+endforeach()
