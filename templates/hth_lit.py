@@ -150,7 +150,7 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
             return lit.Test.Result(lit.Test.UNSUPPORTED, "not run")
         flags = ["--verbose"] if lit_config.params.get("hth_verbose") else []
         if self.host is None or not os.path.exists(test.getSourcePath()):
-            return run_entry(test.hth_entry, flags)
+            return run_entry(self.tree, test.hth_entry, flags)
         return self.execute_and_measure(test, lit_config, flags)
 
     def execute_and_measure(self, test: Any, lit_config: Any, flags: list[str]) -> Any:
@@ -168,7 +168,7 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
 
         launcher = [f"--launcher={word}" for word in shlex.split(config.run_under)]
         before = os.times().children_user
-        result = run_entry(test.hth_entry, flags + launcher)
+        result = run_entry(self.tree, test.hth_entry, flags + launcher)
         directory, name = os.path.split(test.getExecPath())
         os.makedirs(os.path.join(directory, "Output"), exist_ok=True)
         with open(os.path.join(directory, "Output", name + ".out"), "w", encoding="utf-8") as output:
@@ -180,7 +180,7 @@ class Entries(lit.formats.TestFormat):  # type: ignore[misc]
         return result
 
 
-def run_entry(entry: Entry, flags: list[str]) -> Any:
+def run_entry(tree: Tree, entry: Entry, flags: list[str]) -> Any:
     done = subprocess.run(
         entry.through_ctest or with_flags(entry.command, flags),
         cwd=entry.directory,
@@ -192,9 +192,12 @@ def run_entry(entry: Entry, flags: list[str]) -> Any:
     output, status = done.stdout.decode(errors="replace"), done.returncode
     if entry.through_ctest and status == 0 and "The following tests did not run:" in output:
         status = SKIPPED
-    elif entry.through_ctest and status != 0 and (unstarted := UNSTARTED.search(output)):
-        # It has left no results, and the summary must not be green without it.
-        blocked = run_entry(Entry(entry.command, entry.directory), [f"--blocked={unstarted[0].strip()}"])
-        return lit.Test.Result(blocked.code, output)
+    elif entry.through_ctest and status != 0:
+        # An entry that never started and a fixture of add_test leave no results of their own.
+        if unstarted := UNSTARTED.search(output):
+            run_entry(tree, Entry(entry.command, entry.directory), [f"--blocked={unstarted[0].strip()}"])
+            status = UNPROVEN
+        record = [tree.shim, "after-ctest", "--nested", tree.results, os.environ[RUN_VARIABLE]]
+        subprocess.run(record, cwd=entry.directory, check=True)
     codes = {0: lit.Test.PASS, SKIPPED: lit.Test.UNSUPPORTED, UNPROVEN: lit.Test.UNRESOLVED}
     return lit.Test.Result(codes.get(status, lit.Test.FAIL), output)

@@ -11,6 +11,7 @@ use std::{
 use crate::rocm::glob_under;
 
 const OPEN_LOG: &str = "LastTest*.log.tmp*";
+const FAILURES: &str = "LastTestsFailed*.log";
 
 /// The tests that have run, ours or not. `None` if the CTest started in `directory` has no log open.
 pub fn tests_in_open_log(directory: &Path) -> Option<HashSet<String>> {
@@ -21,10 +22,19 @@ pub fn tests_in_open_log(directory: &Path) -> Option<HashSet<String>> {
 
 /// The names of the tests that the CTest started in `directory` counts as failed.
 pub fn failures_in_open_log(directory: &Path) -> Vec<String> {
-    let list = newest(directory, "LastTestsFailed*.log").zip(newest(directory, OPEN_LOG));
+    let list = newest(directory, FAILURES).zip(newest(directory, OPEN_LOG));
     // A green run leaves an earlier run's list in place.
     let list = list.filter(|((listed, _), (logged, _))| listed >= logged);
-    let text = list.and_then(|((_, list), _)| fs::read(list).ok()).unwrap_or_default();
+    list.map(|((_, list), _)| names_in(&list)).unwrap_or_default()
+}
+
+/// The same, for a CTest that has just ended with a failure.
+pub fn last_failures(directory: &Path) -> Vec<String> {
+    newest(directory, FAILURES).map(|(_, list)| names_in(&list)).unwrap_or_default()
+}
+
+fn names_in(list: &Path) -> Vec<String> {
+    let text = fs::read(list).unwrap_or_default();
     String::from_utf8_lossy(&text).lines().filter_map(|line| Some(line.split_once(':')?.1.into())).collect()
 }
 

@@ -7,9 +7,9 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::{
-    buildtree,
+    buildtree, driver,
     journal::{self, RunDir},
-    model::{EntryResult, RunResults, Status},
+    model::{EntryError, EntryResult, RunResults, Status},
     report::{self, Format},
 };
 
@@ -21,6 +21,9 @@ pub struct AfterCtest {
     /// CTest was asked to run tests, not to list them, so it must have found some
     #[arg(long)]
     expect_tests: bool,
+    /// Only record the failures of a CTest that lit started for one entry
+    #[arg(long)]
+    nested: bool,
 }
 
 impl AfterCtest {
@@ -28,6 +31,10 @@ impl AfterCtest {
     pub fn run(self) -> Result<Status> {
         let run = RunDir::at(&self.results, &self.run)?;
         let directory = std::env::current_dir()?;
+        if self.nested {
+            let run = RunDir::join(&self.results, &self.run)?;
+            return journal::reconcile(&run, &buildtree::last_failures(&directory)).map(|_| Status::Green);
+        }
         let tests_run = buildtree::tests_in_open_log(&directory);
         let failures = buildtree::failures_in_open_log(&directory);
         if !run.path().exists() {
@@ -37,9 +44,12 @@ impl AfterCtest {
                 run.set_open(false);
             }
             if self.expect_tests && tests_run.is_some_and(|names| names.is_empty()) {
-                println!(
-                    "No test was selected, so nothing is proven. `ctest --print-labels` lists the labels."
-                );
+                let message =
+                    "No test was selected, so nothing is proven. `ctest --print-labels` lists the labels.";
+                println!("{message}");
+                let run = RunDir::join(&self.results, &self.run)?;
+                driver::record_fault(&run, EntryError::unproven(message))?;
+                run.set_open(false);
                 return Ok(Status::Unproven);
             }
             return Ok(Status::Green);

@@ -83,7 +83,8 @@ impl Conclusion<'_> {
             (Some(engine), _) if !is_empty && !self.is_shard => {
                 Some(EntryError::red(Evidence::saying(format!("no case passed on the engine {engine}"))))
             }
-            _ => (results.status() == Status::Green).then(|| EntryError::unproven("only fixtures passed")),
+            _ => (results.status() == Status::Green && !self.is_shard)
+                .then(|| EntryError::unproven("only fixtures passed")),
         }
     }
 

@@ -48,6 +48,7 @@ struct Running {
     sanitizer: Option<String>,
     /// By every closing line of a framework so far.
     none_passed: Option<bool>,
+    printed_help: bool,
 }
 
 pub struct Follower<'a> {
@@ -173,6 +174,13 @@ impl<'a> Follower<'a> {
                 (if verdict.is_red() { verdict } else { Verdict::Failed }, report)
             }
             ((Verdict::Passed, _), None)
+                if ran.printed_help
+                    && ran.none_passed.is_none()
+                    && subject.foreign.is_some_and(is_plain_suite) =>
+            {
+                (Verdict::NotRun, "it printed its help and ran no case; check its --gtest_ flags".into())
+            }
+            ((Verdict::Passed, _), None)
                 if ran.none_passed == Some(true) && subject.foreign.is_some_and(is_plain_suite) =>
             {
                 (Verdict::Skipped, "it exited with 0, but says that none of its cases passed".into())
@@ -227,6 +235,7 @@ impl Running {
         if self.is_past_preamble {
             self.output.push_line(text);
             self.sanitizer = self.sanitizer.take().or_else(|| sanitizer_report(text).map(str::to_owned));
+            self.printed_help |= framework::opens_help(text);
             if let Some(none_passed) = framework::says_none_passed(text) {
                 *self.none_passed.get_or_insert(true) &= none_passed;
             }
@@ -258,6 +267,7 @@ fn judge(outcome: Outcome, detail: &str, remark: &str) -> (Verdict, String) {
 fn is_plain_suite(test: &Test) -> bool {
     let is_suite = |program: &String| framework::detect(Path::new(program)) != FrameworkKind::Command;
     !test.has("WILL_FAIL")
+        && !test.command.iter().any(|word| word == "--help" || word == "-h")
         && !test.has("PASS_REGULAR_EXPRESSION")
         && test.command.first().is_some_and(is_suite)
 }

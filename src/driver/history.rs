@@ -1,4 +1,4 @@
-//! What one run remembers for the next: for `--failed`, `--changed` and `--fold`.
+//! What one run remembers for the next: for `--changed` and `--fold`.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
@@ -19,9 +19,8 @@ use super::{
     plan::Job,
 };
 use crate::{
-    framework,
-    journal::{self, Manifest, RunDir},
-    model::{EntryResult, RunResults, Shard, Verdict},
+    framework, journal,
+    model::{EntryResult, RunResults, Verdict},
     os::{self, Setting},
 };
 
@@ -62,9 +61,9 @@ impl History {
         let unfinished: HashSet<_> =
             results.entries.iter().filter(is_unfinished).map(|it| &it.identity.name).collect();
         let whole = jobs.iter().filter(|job| job.is_batch || job.picks.is_none());
-        for &position in
-            whole.filter(|job| !unfinished.contains(&job.identity.name)).flat_map(|job| &job.positions)
-        {
+        let finished = whole.filter(|job| !unfinished.contains(&job.identity.name));
+        let finished: Vec<_> = finished.flat_map(|job| &job.positions).copied().collect();
+        for position in catalog.with_fixtures(&finished) {
             let entry = &catalog.entries[position];
             self.ran.insert(entry.test.name.clone(), (started, digest(entry)));
         }
@@ -118,8 +117,16 @@ impl Inputs {
 /// Python may import any file, and a directory or a custom target may hold any.
 fn has_unknown_inputs(entry: &Listed) -> bool {
     let (test, command) = (&entry.test, entry.own_command());
-    let mut values = command.iter().flat_map(|word| word.split('=')).filter(|value| !value.is_empty());
-    framework::python_runner(command).is_some()
+    // These lead to programs and libraries, which are followed by themselves.
+    let is_search_path = |setting: &&str| {
+        setting
+            .split_once('=')
+            .is_some_and(|(name, _)| [LIBRARY_PATH, "PATH", "ROCM_PATH", "HIP_PATH"].contains(&name))
+    };
+    let settings = test.list("ENVIRONMENT").chain(test.options("--env").filter(|_| entry.is_ours));
+    let words = command.iter().map(String::as_str).chain(settings).filter(|word| !is_search_path(word));
+    let mut values = words.filter_map(|word| word.rsplit('=').next()).filter(|value| !value.is_empty());
+    (0..command.len()).any(|start| framework::python_runner(&command[start..]).is_some())
         || entry.is_ours && matches!(test.option("--framework"), Some("pytest" | "lit"))
         || entry.is_ours && test.options("--depends").any(|file| !Path::new(file).is_absolute())
         || values.any(|value| test.directory().join(value).is_dir())
@@ -132,71 +139,4 @@ fn library_directories(entry: &Listed) -> Vec<PathBuf> {
     let rocm =
         entry.test.option("--rocm-path").filter(|_| entry.is_ours).map(|root| Path::new(root).join("lib"));
     rocm.into_iter().chain(values.flat_map(env::split_paths)).collect()
-}
-
-/// What did not pass in the last run that ran anything.
-#[derive(Default)]
-pub struct Failures {
-    /// By entry: its cases, or `None` for all of them.
-    entries: HashMap<String, Option<Vec<String>>>,
-    /// A folded case has the name of the entry that it stands for.
-    cases: BTreeSet<String>,
-}
-
-impl Failures {
-    pub fn read(results: &Path, current: &RunDir) -> Result<Self> {
-        let mut failures = Self::default();
-        for run in RunDir::all(results)?.iter().rev().filter(|run| run.path() != current.path()) {
-            let Ok(found) = journal::read_run(run) else { continue };
-            if found.entries.iter().any(|entry| entry.identity.name != super::OWN_ENTRY) {
-                found.entries.iter().try_for_each(|entry| failures.add(entry, run))?;
-                break;
-            }
-        }
-        Ok(failures)
-    }
-
-    fn add(&mut self, entry: &EntryResult, run: &RunDir) -> Result<()> {
-        let is_bad = |verdict: Verdict| verdict.is_red() || verdict.is_unproven();
-        let bad_cases = || entry.cases.iter().filter(|case| is_bad(case.verdict));
-        // Alone, a flaky case would pass with nothing mended.
-        let spoilt =
-            || bad_cases().filter_map(|case| case.evidence.as_ref()).filter(|it| !it.ran_after.is_empty());
-        let has_unknown_poisoner = spoilt().any(|evidence| evidence.poisoned_by.is_none());
-        let poisoners = spoilt().filter_map(|evidence| evidence.poisoned_by.clone());
-        let bad: Vec<_> = bad_cases().map(|case| case.name.clone()).chain(poisoners).collect();
-        let name = entry.identity.name.clone();
-        if entry.identity.name.ends_with(fold::SUFFIX) {
-            self.cases.extend(bad);
-            if !entry.errors.is_empty() {
-                let picks = Manifest::read_picks(run, &name)?.into_iter().flatten();
-                self.cases.extend(picks.map(|pick| pick.reported_as.unwrap_or(pick.name)));
-            }
-        } else if let Some(Shard { total, .. }) =
-            entry.shard.filter(|_| entry.identity.engine.is_some() && !entry.errors.is_empty())
-        {
-            // Only all its shards together can show that no case passes.
-            let shards = (1..=total.min(u16::MAX.into()))
-                .map(|index| Shard { index, total }.name_in(entry.whole_name()));
-            self.entries.extend(shards.chain([name]).map(|name| (name, None)));
-        } else if !entry.errors.is_empty() || has_unknown_poisoner || bad == [name.as_str()] {
-            self.entries.insert(name, None);
-        } else if !bad.is_empty() {
-            self.entries
-                .entry(name)
-                .or_insert(Some(Vec::new()))
-                .iter_mut()
-                .for_each(|cases| cases.extend_from_slice(&bad));
-        }
-        Ok(())
-    }
-
-    pub fn includes(&self, entry: &Listed) -> bool {
-        self.entries.contains_key(&entry.identity.name) || self.cases.contains(&entry.test.name)
-    }
-
-    /// `None` if the whole entry must run again.
-    pub fn cases_of(&self, entry: &Listed) -> Option<&[String]> {
-        self.entries.get(&entry.identity.name)?.as_deref()
-    }
 }

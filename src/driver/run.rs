@@ -9,54 +9,86 @@ use super::{
     catalog::Catalog,
     conclusion::{self, record_fault},
     console::Console,
-    history::{Failures, History, Inputs},
+    failures::Failures,
+    history::History,
     options::RunOptions,
     plan::{Changes, Planner},
+    rerun::Rerun,
     session::Session,
     shards,
     slurm::{self, Task},
     therock,
 };
 use crate::{
-    buildtree::Builder,
+    buildtree::{Builder, Tree},
+    config::Profile,
     journal::{self, RunDir, Timings},
     model::{EntryError, Status},
 };
 
 pub fn run(mut options: RunOptions) -> Result<Status> {
-    let adopted = therock::adopt(&mut options)?;
-    let task = Task::adopt(&mut options)?;
+    let completed = complete(&mut options);
+    let (tree, profile) = match options.tree.open() {
+        Ok(opened) => opened,
+        Err(error) => return completed.and(Err(error)),
+    };
+    let own_results = || journal::tree_results(tree.build_root.as_ref().unwrap_or(&tree.directory));
+    let results = options.manner.results.clone().map_or_else(own_results, Ok)?;
+    if options.spread.resume {
+        return completed
+            .and_then(|_| slurm::resume(&options, &results, &Console::new(options.manner.verbose)));
+    }
+    let run = match &completed {
+        Ok((_, Some(task))) => task.run.clone(),
+        _ => RunDir::create(&results)?,
+    };
+    let status =
+        completed.and_then(|(adopted, task)| carry_out(&options, &adopted, task, &tree, &profile, &run));
+    if let Err(error) = &status {
+        // Or `hth summary` would show an earlier run, which may be green. The error itself is printed anyway.
+        let _ = record_fault(&run, EntryError::unproven(format!("{error:#}")));
+    }
+    status
+}
+
+/// Adds to the options what TheRock's and Slurm's variables say.
+fn complete(options: &mut RunOptions) -> Result<(Vec<String>, Option<Task>)> {
+    let adopted = therock::adopt(options)?;
+    let task = Task::adopt(options)?;
     options.spread.check()?;
     if let Some(root) = &mut options.manner.rocm_path {
         ensure!(root.is_dir(), "--rocm-path {} is not a directory", root.display());
         *root = path::absolute(&root)?;
     }
-    let RunOptions { selection, manner, spread, .. } = &options;
-    let (tree, profile) = options.tree.open()?;
-    let own_results = || journal::tree_results(tree.build_root.as_ref().unwrap_or(&tree.directory));
-    let results = manner.results.clone().map_or_else(own_results, Ok)?;
+    Ok((adopted, task))
+}
+
+fn carry_out(
+    options: &RunOptions,
+    adopted: &[String],
+    task: Option<Task>,
+    tree: &Tree,
+    profile: &Profile,
+    run: &RunDir,
+) -> Result<Status> {
+    let RunOptions { selection, manner, spread, .. } = options;
     let console = Console::new(manner.verbose);
-    if spread.resume {
-        return slurm::resume(&options, &results, &console);
-    }
     let timings = spread.timings.as_deref().map(Timings::read).transpose()?.unwrap_or_default();
-    let run = task.as_ref().map_or_else(|| RunDir::create(&results), |task| Ok(task.run.clone()))?;
     if !adopted.is_empty() {
         console.say(&format!("note: TheRock's variables give {}", adopted.join(" ")));
     }
     let give_up = |fault| {
         console.finish();
-        record_fault(&run, fault)?;
-        conclusion::print(&journal::read_run(&run)?)
+        record_fault(run, fault)?;
+        conclusion::print(&journal::read_run(run)?)
     };
 
-    let built = match Builder::new(&tree).filter(|_| !manner.no_build) {
+    let built = match Builder::new(tree).filter(|_| !manner.no_build) {
         Some(builder) => {
             let (jobs, keep_going) = (manner.jobs(), manner.keep_going);
-            Build { builder, selection, console: &console, run: &run, jobs, keep_going }
-                .run(&tree, &profile)?
+            Build { builder, selection, console: &console, run, jobs, keep_going }.run(tree, profile)?
         }
-        None => Built::Ready(Box::new(Catalog::read(&tree, &profile)?), Broken::new()),
+        None => Built::Ready(Box::new(Catalog::read(tree, profile)?), Broken::new()),
     };
     let (catalog, broken) = match built {
         Built::Ready(catalog, broken) => (catalog, broken),
@@ -99,30 +131,24 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
         // The tasks do not build, and would run the old executable.
         return match broken.into_values().next() {
             Some(evidence) => give_up(EntryError::red(evidence)),
-            None => slurm::submit(&options, tasks.get().into(), &run, &console),
+            None => slurm::submit(options, tasks.get().into(), run, &console),
         };
     }
     let shard =
-        spread.shard.map(|shard| shards::plan(shard, &options, &timings, &planner, &catalog, &mut positions));
+        spread.shard.map(|shard| shards::plan(shard, options, &timings, &planner, &catalog, &mut positions));
     if let Some((task, shard)) = task.as_ref().zip(shard.as_ref()) {
         task.skip_finished(shard, &catalog, &mut positions)?;
     }
 
     let history = History::read(run.results());
-    let failures = if options.failed { Failures::read(run.results(), &run)? } else { Failures::default() };
-    let mut inputs = Inputs::default();
-    let mut cases = Vec::new();
-    for position in positions {
-        let entry = &catalog.entries[position];
-        if !(options.failed || options.changed)
-            || broken.contains_key(&position)
-            || options.changed && history.has_changed(entry, &mut inputs)
-        {
-            cases.push((position, None));
-        } else if failures.includes(entry) {
-            cases.push((position, failures.cases_of(entry)));
-        }
-    }
+    let failures = if options.failed { Failures::read(run.results(), run)? } else { Failures::default() };
+    let rerun =
+        Rerun { catalog: &catalog, failures: &failures, history: options.changed.then_some(&history) };
+    let cases = match options.failed || options.changed {
+        true => rerun.narrow(positions, &broken),
+        false => positions.into_iter().map(|position| (position, None)).collect(),
+    };
+    let unreached = rerun.left_out(&cases);
     if cases.is_empty() && shard.is_none() {
         let reasons =
             [(options.failed, "failed in the last run"), (options.changed, "has changed since it last ran")];
@@ -132,5 +158,5 @@ pub fn run(mut options: RunOptions) -> Result<Status> {
             reasons.join(" or ")
         )));
     }
-    Session::new(&options, &catalog, &planner, &run, &console, history, shard)?.run(cases, &broken)
+    Session::new(options, &catalog, &planner, run, &console, history, shard)?.run(cases, unreached, &broken)
 }

@@ -89,7 +89,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub fn run(mut self, mut wanted: Vec<Wanted>, broken: &Broken) -> Result<Status> {
+    pub fn run(mut self, mut wanted: Vec<Wanted>, unreached: Vec<String>, broken: &Broken) -> Result<Status> {
         let Scheduler { catalog, run, console, .. } = self.scheduler;
         self.set_aside_broken(&mut wanted, broken)?;
         let missed = wanted.iter().map(|(position, _)| position);
@@ -111,6 +111,7 @@ impl<'a> Session<'a> {
             foreign.filter(|&&position| is_unseen(&catalog.entries[position])),
         );
         self.manifest.expected = stages.iter().flatten().map(|job| job.identity.name.clone()).collect();
+        self.manifest.unreached = unreached;
         self.manifest.write(run)?;
         // The file system's own clock, which need not be this machine's.
         let started = os::change_stamp(run.path())?;
@@ -121,7 +122,10 @@ impl<'a> Session<'a> {
                 break;
             }
         }
-        let left: Vec<_> = stages.flatten().map(|job| job.identity).collect();
+        let left: Vec<_> = stages.flatten().collect();
+        let entries = left.iter().flat_map(|job| &job.positions).map(|&position| &catalog.entries[position]);
+        self.manifest.unreached.extend(entries.map(|entry| entry.identity.name.clone()));
+        let left: Vec<_> = left.into_iter().map(|job| job.identity).collect();
         self.stop_expecting(left.iter())?;
         console.finish();
 

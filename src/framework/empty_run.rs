@@ -1,4 +1,4 @@
-//! The closing lines by which a framework, about to exit with 0, says that no case passed.
+//! The lines by which a framework, about to exit with 0, says that no case passed.
 
 /// `Some(true)` for such a line, and `Some(false)` for a closing line with passes.
 pub fn says_none_passed(line: &str) -> Option<bool> {
@@ -11,4 +11,9 @@ pub fn says_none_passed(line: &str) -> Option<bool> {
     } else {
         (line == "No tests ran").then_some(true)
     }
+}
+
+/// GoogleTest answers a flag that it does not know with its help, and exits with 0.
+pub fn opens_help(line: &str) -> bool {
+    line.starts_with("This program contains tests written using")
 }

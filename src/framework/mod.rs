@@ -26,7 +26,11 @@ use std::{
 use anyhow::Result;
 
 use self::wrapper::Wrapped;
-pub use self::{detect::framework as detect, empty_run::says_none_passed, skip_marker::SkipMarker};
+pub use self::{
+    detect::framework as detect,
+    empty_run::{opens_help, says_none_passed},
+    skip_marker::SkipMarker,
+};
 use crate::{
     model::{CaseResult, Entry, Evidence, FrameworkKind},
     os::{self, Exit, Setting},

@@ -65,13 +65,11 @@ fn fixture_needs(entries: &[PlannedEntry], has_foreign_tests: bool) -> Vec<Vec<S
     }
     let needs_of = |entry| {
         let mut fixtures: IndexSet<_> = items(entry, "FIXTURES_REQUIRED").collect();
-        let (mut needs, mut next) = (IndexSet::new(), 0);
+        let may_run_foreign = has_foreign_tests && !fixtures.is_empty();
+        let (mut needs, mut next) =
+            (IndexSet::<_>::from_iter(may_run_foreign.then_some(FOREIGN_FIXTURES)), 0);
         while let Some(&fixture) = fixtures.get_index(next) {
-            let own = servers.get(fixture).map_or(&[][..], Vec::as_slice);
-            let is_set_up =
-                own.iter().any(|server| items(server, "FIXTURES_SETUP").any(|name| name == fixture));
-            needs.extend((has_foreign_tests && !is_set_up).then_some(FOREIGN_FIXTURES));
-            for server in own {
+            for server in servers.get(fixture).into_iter().flatten() {
                 needs.extend(server.needs.iter().map(String::as_str));
                 fixtures.extend(items(server, "FIXTURES_REQUIRED"));
             }

@@ -16,6 +16,8 @@ use crate::model::{Entry, Libraries, Pick, RunShard, short_digest};
 pub struct Manifest {
     /// The entries that must leave a journal; without one, the run is not green.
     pub expected: Vec<String>,
+    /// The entries that it owed a result and did not run, which `--failed` takes up.
+    pub unreached: Vec<String>,
     /// Narrows every entry further. An entry may have no match, as long as some entry has one.
     pub filter: Option<String>,
     /// Print the output of passing cases too.

@@ -23,6 +23,6 @@ fn what_ctest_alone_saw_fail_is_red_and_runs_again() {
 
         failing("fickle").exits(8);
         hth_run(&project, &["--failed", "--no-build"]).exits(0);
-        assert_eq!(verdicts(&project.build), ["fickle: passed"]);
+        assert_eq!(verdicts(&project.build), ["fickle: passed", "unserved: passed"]);
     }
 }

@@ -62,8 +62,9 @@ fn changed_runs_what_depends_on_a_changed_plugin_or_on_unknown_files() {
          hip_test_add(loads COMMAND /bin/true DEPENDS plugin)
          hip_test_add(reads COMMAND /bin/true DEPENDS data)
          hip_test_add(walks COMMAND /bin/true --in=${{CMAKE_SOURCE_DIR}})
+         hip_test_add(within COMMAND /bin/true ENVIRONMENT DATA=${{CMAKE_SOURCE_DIR}})
          hip_test_add(python COMMAND {} test_a.py WORKING_DIRECTORY ${{CMAKE_SOURCE_DIR}})
-         hip_test_add(still COMMAND /bin/true)",
+         hip_test_add(still COMMAND /bin/true ENVIRONMENT LD_LIBRARY_PATH=/usr/lib)",
         tool("python/bin/pytest").display()
     );
     let project = Project::new("C", &lists);
@@ -73,10 +74,10 @@ fn changed_runs_what_depends_on_a_changed_plugin_or_on_unknown_files() {
         hth_run(&project, &["--changed"]).exits(0);
         verdicts(&project.build).join(" ").replace(": passed", "")
     };
-    assert_eq!(changed(), "loads reads still test_a.py::test_a walks");
-    assert_eq!(changed(), "reads test_a.py::test_a walks");
+    assert_eq!(changed(), "loads reads still test_a.py::test_a walks within");
+    assert_eq!(changed(), "reads test_a.py::test_a walks within");
     project.write("plugin.c", "int b;");
-    assert_eq!(changed(), "loads reads test_a.py::test_a walks");
+    assert_eq!(changed(), "loads reads test_a.py::test_a walks within");
 }
 
 #[test]

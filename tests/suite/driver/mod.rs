@@ -8,6 +8,7 @@ mod fold;
 mod init;
 mod list;
 mod properties;
+mod reruns;
 mod superbuild;
 
 use std::{

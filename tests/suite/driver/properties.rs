@@ -191,4 +191,5 @@ fn a_foreign_suite_in_which_nothing_passed_is_not_green() {
         ]
     );
     hth_run(&project, &["-R", "^no_"]).exits(3);
+    hth_run(&project, &["-R", "one_passes", "--", "--gtest_shufle"]).exits(3).says("printed its help");
 }

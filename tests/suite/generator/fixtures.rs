@@ -16,7 +16,8 @@ fn a_check_target_builds_the_fixtures_that_it_runs_and_runs_nothing_unbuilt() {
          hip_test_add(prepare COMMAND true PROPERTIES FIXTURES_SETUP D)
          hip_test_add(a COMMAND true COMPONENT a PROPERTIES FIXTURES_REQUIRED F)
          add_test(NAME foreign COMMAND foreign)
-         set_tests_properties(foreign PROPERTIES FIXTURES_SETUP G)
+         set_tests_properties(foreign PROPERTIES FIXTURES_CLEANUP G)
+         hip_test_add(also COMMAND true PROPERTIES FIXTURES_SETUP G)
          hip_test_add(b COMMAND true COMPONENT b PROPERTIES FIXTURES_REQUIRED G)
          add_test(NAME labelled COMMAND labelled)
          set_tests_properties(labelled PROPERTIES LABELS a)
@@ -32,7 +33,6 @@ fn a_check_target_builds_the_fixtures_that_it_runs_and_runs_nothing_unbuilt() {
         verdicts(&project.build),
         ["a: passed", "declared: passed", "deep: passed", "prepare: passed"]
     );
-    assert!(!project.build.join("foreign").exists());
     project.build("b-check").exits(0);
     assert!(!project.build.join("other").exists());
 

@@ -74,6 +74,7 @@ fn entries_that_cannot_start_are_in_the_summary() {
             "needs_fixture: blocked",
             "off: disabled",
             "passes: passed",
+            "set_up: failed",
         ];
         assert_eq!(verdicts(&project.build), expected);
         lit("passes|off").exits(0).says("UNSUPPORTED: p :: off");
