@@ -2,10 +2,11 @@ foreach(flags {{ suite.name }} {{ suite.name }}-alone)
   add_library(${flags} INTERFACE)
   target_include_directories(${flags} INTERFACE{{ suite.include_directories.as_slice()|cmake_words }})
   target_include_directories(${flags} SYSTEM INTERFACE{{ suite.system_include_directories.as_slice()|cmake_words }})
-  target_compile_options(${flags} INTERFACE{{ suite.compile_options.as_slice()|cmake_words }})
-  target_link_options(${flags} INTERFACE{{ suite.link_options.as_slice()|cmake_words }})
+  target_compile_options(${flags} INTERFACE{{ suite.compile_options.as_slice()|cmake_options }})
+  target_link_options(${flags} INTERFACE{{ suite.link_options.as_slice()|cmake_options }})
   target_link_libraries(${flags} INTERFACE{{ suite.libraries.as_slice()|cmake_words }})
 endforeach()
+set_property(DIRECTORY APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${CMAKE_BINARY_DIR}/hth/compile/{{ suite.name }}")
 set(CMAKE_CXX_STANDARD {{ suite.cxx_standard|cmake }})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY {{ suite.output_directory|cmake }})
 set(CMAKE_CXX_COMPILER_LAUNCHER{{ suite.launcher.as_slice()|cmake_words }} ${project_compiler_launcher})
@@ -22,6 +23,9 @@ endforeach()
 {%- for executable in suite.executables %}
 {%- let target = executable.target.as_str() %}
 
+{# First, or Ninja Multi-Config gives this name to the executable's file. -#}
+add_custom_target({{ executable.name }} VERBATIM COMMAND "${hth}" built $<TARGET_FILE:{{ target }}>
+{%- for companion in executable.companions %} $<TARGET_FILE:{{ companion }}>{% endfor %})
 add_executable({{ target }} EXCLUDE_FROM_ALL{{ executable.sources.as_slice()|cmake_words }})
 target_link_libraries({{ target }} PRIVATE {{ suite.name }}{% if executable.has_own_main %}-alone{% endif %}{{ executable.libraries.as_slice()|cmake_words }})
 set_target_properties({{ target }} PROPERTIES OUTPUT_NAME {{ executable.file }}
@@ -30,12 +34,11 @@ set_target_properties({{ target }} PROPERTIES OUTPUT_NAME {{ executable.file }}
 set_property(TARGET {{ target }} APPEND PROPERTY {{ property }}{{ options.as_slice()|cmake_words }})
 {%- endfor %}
 {%- if !executable.link_options.is_empty() %}
-target_link_options({{ target }} PRIVATE{{ executable.link_options.as_slice()|cmake_words }})
+target_link_options({{ target }} PRIVATE{{ executable.link_options.as_slice()|cmake_options }})
 {%- endif %}
 {%- if !executable.companions.is_empty() %}
 add_dependencies({{ target }}{{ executable.companions.as_slice()|cmake_words }})
 {%- endif %}
-add_custom_target({{ executable.name }} VERBATIM COMMAND "${hth}" built $<TARGET_FILE:{{ target }}>)
 {%- endfor %}
 {% for (verifier, targets) in suite.verifiers %}
 set(stamp "${CMAKE_BINARY_DIR}/hth/compile/{{ verifier }}-$<CONFIG>.built")

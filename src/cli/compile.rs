@@ -39,9 +39,8 @@ pub struct Built {
 impl Built {
     pub fn run(self) -> Result<Status> {
         let mut status = Status::Green;
-        for missing in self.executables.iter().filter(|executable| !executable.exists()) {
-            let reason = failure::evidence(missing).map_or("is missing".into(), |evidence| evidence.message);
-            eprintln!("{} {reason}", missing.display());
+        for absence in self.executables.iter().filter_map(|executable| failure::absence(executable)) {
+            eprintln!("{}", absence.message);
             status = Status::Red;
         }
         Ok(status)

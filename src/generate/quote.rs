@@ -15,6 +15,38 @@ pub fn anchored(text: &str) -> String {
     format!("^{}$", text.chars().flat_map(escape).flatten().collect::<String>())
 }
 
+/// Joins each option that takes the next word to that word. CMake drops a word that comes again,
+/// as the second `-mllvm` of `-mllvm A -mllvm B`.
+fn paired(options: &[String]) -> Vec<String> {
+    const TAKE_A_WORD: [&str; 15] = [
+        "-mllvm",
+        "--param",
+        "-include",
+        "-imacros",
+        "-isystem",
+        "-iquote",
+        "-idirafter",
+        "-D",
+        "-U",
+        "-I",
+        "-L",
+        "-l",
+        "-u",
+        "-x",
+        "-z",
+    ];
+    let (mut joined, mut words) = (Vec::new(), options.iter().peekable());
+    while let Some(word) = words.next() {
+        let takes_word =
+            TAKE_A_WORD.contains(&word.as_str()) || word.starts_with("-X") && !word.contains('=');
+        joined.push(match words.next_if(|_| takes_word) {
+            Some(value) => format!("SHELL:{word} \"{}\"", value.replace('\\', r"\\").replace('"', "\\\"")),
+            None => word.clone(),
+        });
+    }
+    joined
+}
+
 /// For templates: `use super::quote::filters`.
 pub mod filters {
     use askama::{Result, Values, filter_fn};
@@ -34,7 +66,17 @@ pub mod filters {
     /// Each value as an argument, after a space.
     #[filter_fn]
     pub fn cmake_words(values: &[String], _: &dyn Values) -> Result<String> {
-        Ok(values.iter().map(|value| format!(" {}", super::cmake(value))).collect())
+        Ok(words(values))
+    }
+
+    /// The same, for the options of a compiler or linker.
+    #[filter_fn]
+    pub fn cmake_options(values: &[String], _: &dyn Values) -> Result<String> {
+        Ok(words(&super::paired(values)))
+    }
+
+    fn words(values: &[String]) -> String {
+        values.iter().map(|value| format!(" {}", super::cmake(value))).collect()
     }
 }
 

@@ -130,7 +130,7 @@ pub struct Entry {
     /// A variable that CTest has set for the entry, and that a command to reproduce it needs
     #[arg(long = "ctest-env", value_name = "NAME", hide = true)]
     pub ctest_variables: Vec<String>,
-    /// A file that the entry needs, or a target whose files are unknown; for `hth run --changed`
+    /// The absolute path of a built file that the entry needs, or a target whose files are unknown
     #[arg(long, value_name = "FILE", hide = true)]
     pub depends: Vec<PathBuf>,
     /// A word to put before the executable, such as an emulator; may be repeated

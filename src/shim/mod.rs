@@ -43,6 +43,7 @@ use self::{
 };
 use crate::{
     framework::{self, Framework},
+    generate::compile::failure,
     journal::{Journal, Manifest, RunDir},
     model::{CaseResult, Entry, EntryError, Evidence, FrameworkKind, Isolation, Pick, Verdict},
 };
@@ -120,6 +121,10 @@ impl<'a> Shim<'a> {
             self.recorder.case(&CaseResult::because(&self.entry.identity.name, Verdict::Blocked, reason))?;
             return self.recorder.journal.finish();
         }
+        if let Some(evidence) = self.unbuilt() {
+            self.recorder.error(EntryError::red(evidence))?;
+            return self.recorder.journal.finish();
+        }
         self.gpus.introduce(&mut self.recorder.journal)?;
         let started = Instant::now();
         self.program.ignored_variables().try_for_each(|note| self.recorder.journal.note(note))?;
@@ -132,6 +137,16 @@ impl<'a> Shim<'a> {
         self.gpus.review(&mut session.recorder.journal)?;
         conditions::review(&self.entry.conditions, started.elapsed(), &mut session.recorder.journal)?;
         session.recorder.journal.finish()
+    }
+
+    /// A launcher or a case that cannot start a file would only fail, as it may be expected to. Where
+    /// the file's directory is missing too, a launcher may know it from another machine.
+    fn unbuilt(&self) -> Option<Evidence> {
+        let is_launched_here =
+            |file: &&Path| !self.entry.launcher.is_empty() && file.parent().is_some_and(Path::is_dir);
+        let executable = Some(self.program.executable()).filter(is_launched_here);
+        let files = executable.into_iter().chain(self.entry.depends.iter().map(PathBuf::as_path));
+        files.filter(|file| file.is_absolute()).find_map(failure::absence)
     }
 }
 

@@ -34,6 +34,13 @@ pub fn evidence(product: &Path) -> Option<Evidence> {
     })
 }
 
+/// Why a file that the build should have made is not there.
+pub fn absence(product: &Path) -> Option<Evidence> {
+    let why = || evidence(product).unwrap_or_else(|| Evidence::saying("is missing; is it built?"));
+    let evidence = (!product.exists()).then(why)?;
+    Some(Evidence { message: format!("{} {}", product.display(), evidence.message), ..evidence })
+}
+
 pub(super) fn of_inputs<'a>(inputs: impl Iterator<Item = &'a Path>) -> Option<Vec<u8>> {
     let notes: Vec<_> = inputs.filter_map(errors).collect();
     (!notes.is_empty()).then(|| notes.concat().into_bytes())

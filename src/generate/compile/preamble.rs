@@ -21,7 +21,10 @@ pub fn of(source: &Path) -> Vec<String> {
     let text = String::from_utf8_lossy(&head);
     let is_local =
         |name: &str| name.starts_with('"') && source.with_file_name(name.trim_matches('"')).exists();
-    leading_includes(&text).into_iter().take_while(|name| !is_local(name)).map(Into::into).collect()
+    // Each time it is included, `assert` is defined anew by what NDEBUG then is.
+    let is_assert = |name: &str| ["cassert", "assert.h"].contains(&name.trim_matches(['<', '>', '"']));
+    let includes = leading_includes(&text).into_iter();
+    includes.take_while(|name| !is_local(name) && !is_assert(name)).map(Into::into).collect()
 }
 
 fn leading_includes(text: &str) -> Vec<&str> {

@@ -155,7 +155,37 @@ fn is_safe(header: &Path, includes: &[String]) -> bool {
     let path = header.to_string_lossy().replace('\\', "/");
     let is_part_of_hip = path.contains("/include/hip/") || path.contains("/__clang_");
     // The source includes these again, which must then do nothing.
-    let is_named = |name: &String| name.contains('.') && header.ends_with(name.trim_matches(['<', '>', '"']));
-    let is_guarded = !includes.iter().any(is_named) || mentions(&["pragma once", "ifndef", "!defined"]);
+    let is_named = |name: &String| header.ends_with(name.trim_matches(['<', '>', '"']));
+    let is_standard = ["/include/c++/", "/lib/clang/", "/lib/gcc/"].iter().any(|part| path.contains(part));
+    let is_guarded = !includes.iter().any(is_named) || is_standard || has_guard(&text);
     is_guarded && (is_part_of_hip || !mentions(USES_DEVICE_VARIABLES))
+}
+
+/// `#pragma once`, or one condition around all its directives that the next line makes false.
+fn has_guard(header: &str) -> bool {
+    let lines =
+        header.lines().filter_map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']).strip_prefix('#'));
+    let directives: Vec<Vec<_>> = lines
+        .map(|line| {
+            line.split(|c: char| c.is_whitespace() || "()".contains(c))
+                .filter(|word| !word.is_empty())
+                .collect()
+        })
+        .collect();
+    let is = |directive: &[&str], start: &[&str]| directive.starts_with(start);
+    let mut depth = 0;
+    let first_end = directives.iter().position(|directive| {
+        depth += i32::from(directive.first().is_some_and(|word| word.starts_with("if")));
+        depth -= i32::from(is(directive, &["endif"]));
+        depth == 0
+    });
+    let is_enclosed = match &directives[..] {
+        [condition, definition, ..] => match condition[..] {
+            ["ifndef", name, ..] | ["if", "!defined", name] => is(definition, &["define", name]),
+            _ => false,
+        },
+        _ => false,
+    };
+    is_enclosed && first_end == Some(directives.len() - 1)
+        || directives.iter().any(|directive| is(directive, &["pragma", "once"]))
 }

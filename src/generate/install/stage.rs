@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use askama::Template;
 
 use super::{
@@ -81,6 +81,9 @@ pub fn stage(directory: &Path, config: &str) -> Result<()> {
     let tests = DerivedTree::new(&tree, std::slice::from_ref(&job.tests)).tests()?;
     let needs: Vec<_> = tests.iter().filter_map(|test| Some((&*test.name, gpus_of(test)?))).collect();
     let tests = tests.iter().map(|test| relocate(test, &mut mirror)).collect::<Result<_>>()?;
+    if let Some(file) = needed.lines().find(|file| !file.is_empty() && !Path::new(file).exists()) {
+        bail!("cannot install {file}: it is not built; build hip-tests-all first");
+    }
 
     let hook = SummaryHook {
         shim: &below("hth_root", SHIM),

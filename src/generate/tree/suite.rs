@@ -80,8 +80,9 @@ pub fn new(
     suite.launcher = vec![slashed(&plan.shim), "compile".into(), format!("--compiler={project_compiler}")];
     if let Some(compiler) = compiler.as_ref().map(slashed) {
         suite.launcher.push(format!("--instead={compiler}"));
-        // Make rebuilds for a new flag, but not for a new launcher.
-        suite.compile_options.push(format!("-DHIP_TEST_COMPILER={}", crate::model::safe_label(&compiler)));
+        // A build notices a new flag, but neither a new launcher nor a link to an older compiler.
+        let real = slashed(dunce::canonicalize(&compiler)?);
+        suite.compile_options.push(format!("-DHIP_TEST_COMPILER={}", crate::model::safe_label(&real)));
     }
     suite.launcher.extend([format!("--shortcuts={}", slashed(shortcuts_file)), "--".into()]);
 
@@ -145,6 +146,11 @@ fn companions_directory(program: &Program, suite: &Suite, variant: &Variant, pla
     ensure!(
         plan.variants.len() == 1,
         "the companions of {} for each variant would overwrite each other in its WORKING_DIRECTORY; leave that out, or configure one variant",
+        program.stem
+    );
+    ensure!(
+        !plan.is_multi_config() || plan.project.list("CMAKE_CONFIGURATION_TYPES").len() == 1,
+        "the companions of {} for each configuration would overwrite each other in its WORKING_DIRECTORY; leave that out, or name one in CMAKE_CONFIGURATION_TYPES",
         program.stem
     );
     // A generator expression keeps a multi-config generator from adding a subdirectory.

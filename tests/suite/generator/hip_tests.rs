@@ -62,7 +62,8 @@ hip_test_executable(helper_exe SOURCES helper.cc COMPANION_OF A OWN_MAIN)",
     project.write("external/Catch2/catch.hpp", "#define CARRIED 5\n#include </usr/include/catch2/catch.hpp>");
     project.write("kernels/set.hip", "int kernel() { return 5; }").write("unit/a/a.cc", STARTS_A_COMPANION);
     project.write("unit/a/helper.cc", "int kernel() { return 0; }\nint main() { return kernel(); }");
-    project.configure(&[]).exits(0);
+    project.configure(&[]).exits(1).says("the companions of A for each configuration");
+    project.configure(&["-DCMAKE_CONFIGURATION_TYPES=Debug"]).exits(0);
     project.build("check").exits(0);
     assert_eq!(verdicts(&project.build), ["Finds its files: passed"]);
     project.configure(&["-DSECOND=ON"]).exits(1).says("the companions of A for each variant");

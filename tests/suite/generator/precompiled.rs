@@ -35,6 +35,29 @@ fn follows_edits(variant: &str, passes: usize) {
     project.write("include/common.h", &header(1));
     project.write("a.hip", "#define VALUE 0\n#include <common.h>\nint main() { return value(); }");
     project.build("check").exits(1).says("Passed: 1\n  Failed: 2");
+    project.build("clean").exits(0);
+    assert_eq!(precompiled(&project).len(), 0);
+}
+
+#[test]
+fn a_header_that_acts_each_time_it_is_included_acts_once() {
+    for (includes, main) in [
+        ("#include <cassert>\n#include <late.h>", "assert(false); return 0;"),
+        ("#include <toggles.h>\n#include <late.h>", "return ON;"),
+    ] {
+        let project =
+            Project::new("CXX", "hip_test_variant(v HOST)\nhip_test_simple_tree(. INCLUDE_DIRECTORIES i)");
+        project.write("i/late.h", "#pragma once\n#define NDEBUG");
+        project.write(
+            "i/toggles.h",
+            "#ifndef ON\n#define ON 1\n#endif\n#ifdef NDEBUG\n#undef ON\n#define ON 0\n#endif",
+        );
+        for name in ["a", "b", "c"] {
+            project.write(&format!("{name}.hip"), &format!("{includes}\nint main() {{ {main} }}"));
+        }
+        project.configure(&[]).exits(0);
+        project.build("check").exits(1).says("Passed: 0");
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! `hip_test_simple_tree`, and sources that do not build.
 
-use std::fs;
+use std::{fs, process::Command};
 
-use crate::support::{Project, verdicts};
+use crate::support::{Project, run, verdicts};
 
 const TREE: &str = "hip_test_variant(host HOST)\nhip_test_simple_tree(simple)";
 
@@ -32,7 +32,7 @@ fn programs_meet_their_reference_for_each_set_of_options() {
 
 #[test]
 fn a_source_that_stops_building_is_red_and_hides_nothing() {
-    for generator in ["Ninja", "Unix Makefiles"] {
+    for generator in ["Ninja", "Ninja Multi-Config", "Unix Makefiles"] {
         let project = Project::new("CXX", TREE).using("cmake-newest", generator);
         for name in ["compiles", "links", "stays"] {
             project.write(&format!("simple/{name}.hip"), "int main() {}");
@@ -80,4 +80,57 @@ fn a_catch_source_outside_the_layout_is_named() {
         project.write(&format!("catch/{source}"), "");
     }
     project.configure(&[]).exits(0).says("unit/shallow.cc (3 in all)");
+}
+
+#[test]
+fn what_does_not_build_is_red_behind_a_launcher_and_as_a_companion() {
+    let project = Project::new(
+        "CXX",
+        "set(CMAKE_TEST_LAUNCHER /usr/bin/nice)
+         hip_test_variant(host HOST)
+         hip_test_simple_tree(. KNOWN_FAILURES known)
+         hip_test_executable(dies SOURCES dies.cc COMPANION_OF starts)
+         hip_test_install()",
+    );
+    project.write("known", "known-host").write("known.hip", "#error in the known one");
+    project.write("starts.hip", "#include <cstdlib>\nint main() { return !std::system(\"./dies\"); }");
+    project.write("dies.cc", "#error in the companion").configure(&[]).exits(0);
+    project.build("check").exits(1).says("Crashed/Error: 2");
+    project.ctest(&[]).says("#error in the known one").says("#error in the companion");
+    project.build("starts-host").exits(1);
+
+    project.write("known.hip", "int main() { return 1; }").build("check").exits(1);
+    project.install(&project.build.join("prefix"), &[]).exits(1).says("dies");
+    project.write("dies.cc", "int main() { return 1; }").build("check").exits(0);
+}
+
+#[test]
+fn every_option_and_definition_arrives() {
+    let project = Project::new(
+        "CXX",
+        r#"hip_test_variant(host HOST COMPILE_OPTIONS -D A=1 -D [[B="x \\ y"]])
+           add_subdirectory(simple)"#,
+    );
+    project.write(
+        "simple/CMakeLists.txt",
+        "hip_test_simple_tree(. COMPILE_OPTIONS -D C=2)\nadd_compile_definitions(D=4)",
+    );
+    project.write("simple/a.hip", "static_assert(A + C + D == 7 && sizeof B == 6);\nint main() {}");
+    project.configure(&[]).exits(0);
+    project.build("check").exits(0);
+}
+
+#[test]
+fn a_link_to_an_older_compiler_builds_again() {
+    let project = Project::new("CXX", "hip_test_variant(v HOST COMPILER ./current)\nhip_test_simple_tree(.)");
+    project.write("a.hip", "int main() { return STATUS; }");
+    for status in [0, 1] {
+        project.write(&format!("cxx{status}"), &format!("#!/bin/sh\nexec c++ -DSTATUS={status} \"$@\""));
+    }
+    for status in [0, 1] {
+        let script = format!("chmod +x cxx* && ln -sf cxx{status} current");
+        run(Command::new("sh").args(["-c", &script]).current_dir(&project.source)).exits(0);
+        project.configure(&[]).exits(0);
+        project.build("check").exits(status);
+    }
 }
