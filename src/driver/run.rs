@@ -148,7 +148,8 @@ fn carry_out(
         true => rerun.narrow(positions, &broken),
         false => positions.into_iter().map(|position| (position, None)).collect(),
     };
-    let unreached = rerun.left_out(&cases);
+    // A filter may leave out failures of any entry.
+    let unreached = rerun.left_out(if selection.filter.is_none() { &cases } else { &[] });
     if cases.is_empty() && shard.is_none() {
         let reasons =
             [(options.failed, "failed in the last run"), (options.changed, "has changed since it last ran")];

@@ -101,14 +101,9 @@ fn entry(test: &AddedTest, declarations: &Declarations) -> Result<PlannedEntry> 
     entry.command.extend(test.args.clone());
 
     let words = entry.command.iter().chain(&entry.flags).chain(&test.run.environment);
-    let named = words.flat_map(|word| targets_in(word)).chain(test.depends.iter().map(String::as_str));
-    let is_built = |name: &&str| declarations.targets.get(*name).is_none_or(|target| !target.is_imported);
-    entry.needs = named.filter(is_built).map(Into::into).collect();
-
-    entry.flags.extend(test.depends.iter().map(|name| match declarations.targets.get(name) {
-        Some(target) if target.has_file => format!("--depends=$<TARGET_FILE:{name}>"),
-        _ => format!("--depends={name}"),
-    }));
+    let named: Vec<_> = words.flat_map(|word| targets_in(word)).map(str::to_owned).collect();
+    named.iter().for_each(|name| entry.need(name, declarations));
+    test.depends.iter().for_each(|name| entry.depend_on(name, declarations));
 
     for (name, value) in &test.properties {
         ensure!(

@@ -28,9 +28,13 @@ pub fn plan(declarations: &Declarations, plan: &mut Plan) -> Result<()> {
     let needs = fixture_needs(&plan.entries, has_foreign_tests);
     if needs.iter().flatten().any(|target| target == FOREIGN_FIXTURES) {
         plan.claim_target(FOREIGN_FIXTURES, "the fixtures of add_test")?;
-        let tested: HashSet<_> = plan.entries.iter().flat_map(|entry| &entry.needs).collect();
+        let tested: HashSet<_> = plan
+            .entries
+            .iter()
+            .filter_map(|entry| entry.command[0].strip_prefix("$<TARGET_FILE:")?.strip_suffix('>'))
+            .collect();
         let targets = declarations.directories.iter().flat_map(|directory| &directory.targets);
-        let candidates = targets.filter(|target| !tested.contains(target)).cloned().collect();
+        let candidates = targets.filter(|target| !tested.contains(target.as_str())).cloned().collect();
         plan.sections.push(ForeignFixtures { candidates }.render()?);
     }
     for (entry, needs) in plan.entries.iter_mut().zip(needs) {

@@ -3,6 +3,8 @@ set_property(TARGET{{ linked.as_slice()|cmake_words }} PROPERTY BUILD_RPATH_USE_
 file(GENERATE OUTPUT {{ "{}/needed-$<LOWER_CASE:$<CONFIG>>.txt"|format(directory)|cmake }} CONTENT "
 {%- for target in needed %}
 $<$<IN_LIST:$<TARGET_PROPERTY:{{ target }},TYPE>,EXECUTABLE;SHARED_LIBRARY;MODULE_LIBRARY>:$<TARGET_FILE:{{ target }}>>
+$<$<STREQUAL:$<TARGET_PROPERTY:{{ target }},TYPE>$<PLATFORM_ID>,SHARED_LIBRARYLinux>:$<TARGET_SONAME_FILE:{{ target }}>
+$<TARGET_LINKER_FILE:{{ target }}>>
 {%- endfor %}")
 install(SCRIPT {{ "{}/script.cmake"|format(directory)|cmake }}
 {%- if let Some(component) = component %} COMPONENT {{ component|cmake }}{% endif %})

@@ -32,6 +32,7 @@ pub struct ExecutablePart {
     pub sources: Vec<PathBuf>,
     pub compile_options: Vec<String>,
     pub link_options: Vec<String>,
+    pub depends: Vec<String>,
     /// Where the entry runs, and its companions are.
     pub working_directory: Option<PathBuf>,
     /// Of amd, nvidia and host; empty is all.
@@ -64,6 +65,7 @@ impl ExecutablePart {
             sources,
             compile_options: arguments.list("COMPILE_OPTIONS"),
             link_options: arguments.list("LINK_OPTIONS"),
+            depends: arguments.list("DEPENDS"),
             working_directory: arguments.text("WORKING_DIRECTORY").map(|directory| {
                 if directory.starts_with("$<") {
                     directory.into()

@@ -49,7 +49,8 @@ impl Call {
 pub struct Target {
     pub is_executable: bool,
     pub has_file: bool,
-    pub is_imported: bool,
+    /// The target itself, or what an imported one depends on.
+    pub made_by: Vec<String>,
     /// `TEST_LAUNCHER`, then `CROSSCOMPILING_EMULATOR`.
     pub launcher: Vec<String>,
 }
@@ -93,12 +94,12 @@ pub fn parse(text: &str) -> Result<Records> {
                 let call = records.calls.last_mut().context("a variable is recorded before any call")?;
                 call.variables.insert(name.into(), value.into());
             }
-            ["target", name, kind, imported, launcher, emulator] => {
+            ["target", name, kind, imported, launcher, emulator, after] => {
                 let target = Target {
                     is_executable: kind == "EXECUTABLE",
                     has_file: ["EXECUTABLE", "SHARED_LIBRARY", "MODULE_LIBRARY", "STATIC_LIBRARY"]
                         .contains(&kind),
-                    is_imported: is_true(imported),
+                    made_by: if is_true(imported) { split_list(after) } else { vec![name.into()] },
                     launcher: [split_list(launcher), split_list(emulator)].concat(),
                 };
                 records.targets.insert(name.into(), target);

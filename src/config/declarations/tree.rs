@@ -34,6 +34,7 @@ pub struct Tree {
     pub include_directories: Vec<PathBuf>,
     pub compile_options: Vec<String>,
     pub link_options: Vec<String>,
+    pub depends: Vec<String>,
     pub run: RunOptions,
 }
 
@@ -61,6 +62,7 @@ impl Tree {
             include_directories: arguments.paths("INCLUDE_DIRECTORIES"),
             compile_options: arguments.list("COMPILE_OPTIONS"),
             link_options: arguments.list("LINK_OPTIONS"),
+            depends: arguments.list("DEPENDS"),
             run,
         })
     }

@@ -1,6 +1,7 @@
 //! At install time: writes the relocatable CTest files, and the script that copies what they name.
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -13,7 +14,7 @@ use super::{
     mirror::{Mirror, Piece},
 };
 use crate::{
-    buildtree::{DerivedTree, TEST_FILE, Test, Tree, settings},
+    buildtree::{self, DerivedTree, TEST_FILE, Test, Tree, settings},
     generate::{
         ctest_files::SummaryHook,
         gpus::{self, GpuRequests},
@@ -79,6 +80,7 @@ pub fn stage(directory: &Path, config: &str) -> Result<()> {
         .chain(needed.lines().map(Path::new))
         .try_for_each(|path| mirror.add(path))?;
     let tests = DerivedTree::new(&tree, std::slice::from_ref(&job.tests)).tests()?;
+    check_fixtures(&tests, &job.build_root, config)?;
     let needs: Vec<_> = tests.iter().filter_map(|test| Some((&*test.name, gpus_of(test)?))).collect();
     let tests = tests.iter().map(|test| relocate(test, &mut mirror)).collect::<Result<_>>()?;
     if let Some(file) = needed.lines().find(|file| !file.is_empty() && !Path::new(file).exists()) {
@@ -112,6 +114,22 @@ pub fn stage(directory: &Path, config: &str) -> Result<()> {
         files: mirror.files.into_iter().map(file).collect(),
     };
     write_if_changed(&directory.join("files.cmake"), &files.render()?)
+}
+
+/// CTest runs a test without a fixture that it cannot find.
+fn check_fixtures(tests: &[Test], build_root: &Path, config: &str) -> Result<()> {
+    let mut required: HashSet<_> = tests.iter().flat_map(|test| test.list("FIXTURES_REQUIRED")).collect();
+    for fixture in tests.iter().flat_map(Test::serves) {
+        required.remove(fixture);
+    }
+    let all = if required.is_empty() { Vec::new() } else { buildtree::tests_of(build_root, Some(config))? };
+    match all.iter().find(|test| test.serves().any(|fixture| required.contains(fixture))) {
+        Some(test) => bail!(
+            "the tests to install need the fixture {}, which is outside their directory; call hip_test_install further up",
+            test.name
+        ),
+        None => Ok(()),
+    }
 }
 
 fn relocate(test: &Test, mirror: &mut Mirror) -> Result<RelocatedTest> {

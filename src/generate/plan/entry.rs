@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::{
+    config::declarations::Declarations,
     generate::{quote::slashed, variants::Variant},
     model::{GpuNeed, Identity},
 };
@@ -36,6 +37,23 @@ impl PlannedEntry {
         self.flags.extend(variant.rocm_root().map(|root| format!("--rocm-path={}", slashed(root))));
         self.flags
             .extend(variant.declared.environment.iter().map(|assignment| format!("--env={assignment}")));
+    }
+
+    /// Has a target built before the entry runs.
+    pub fn need(&mut self, target: &str, declarations: &Declarations) {
+        match declarations.targets.get(target) {
+            Some(known) => self.needs.extend(known.made_by.clone()),
+            None => self.needs.push(target.into()),
+        }
+    }
+
+    /// Also tells the shim of a target that the command does not name.
+    pub fn depend_on(&mut self, target: &str, declarations: &Declarations) {
+        self.need(target, declarations);
+        self.flags.push(match declarations.targets.get(target).is_some_and(|known| known.has_file) {
+            true => format!("--depends=$<TARGET_FILE:{target}>"),
+            false => format!("--depends={target}"),
+        });
     }
 
     /// The entry keeps its name and labels, so each selection that would have run it says why it did

@@ -77,7 +77,7 @@ pub fn add(
         Some(directory) => slashed(directory),
         None => format!("$<TARGET_FILE_DIR:{}>", companions.first().unwrap_or(target)),
     };
-    entry.needs = companions.iter().chain([target]).cloned().collect();
+    entry.needs.extend(companions.iter().chain([target]).cloned());
     entry.flags.extend(companions.iter().map(|companion| format!("--depends=$<TARGET_FILE:{companion}>")));
     entry.flags.extend(program.flags.clone());
     plan.add_entry(entry, &tree.call)

@@ -44,13 +44,13 @@ pub fn plan(declarations: &Declarations, plan: &mut Plan) -> Result<()> {
         catch_trees.chain(declarations.simple_trees.iter().map(|tree| (tree, simple::layout as Reader)))
     {
         read(tree, declarations, plan)
-            .and_then(|layout| add_variants(tree, &layout, plan))
+            .and_then(|layout| add_variants(tree, &layout, declarations, plan))
             .with_context(|| tree.call.to_string())?;
     }
     Ok(())
 }
 
-fn add_variants(tree: &Tree, layout: &Layout, plan: &mut Plan) -> Result<()> {
+fn add_variants(tree: &Tree, layout: &Layout, declarations: &Declarations, plan: &mut Plan) -> Result<()> {
     ensure!(
         !plan.variants.is_empty(),
         "there is no variant to build for; call hip_test_discover_variants(), or hip_test_variant(host HOST)"
@@ -65,7 +65,14 @@ fn add_variants(tree: &Tree, layout: &Layout, plan: &mut Plan) -> Result<()> {
         let common = entry::common(tree, layout, &variant, plan);
         for program in &layout.programs {
             let executable = suite::add_program(&mut suite, program, layout, &variant, plan)?;
-            entry::add(common.clone(), program, executable, layout, &variant, tree, plan)?;
+            let mut entry = common.clone();
+            let system = plan.project.variable("CMAKE_SYSTEM_NAME").unwrap_or_default();
+            let parts =
+                program.companions.iter().chain([program]).flat_map(|it| it.parts_for(&variant, system));
+            for target in tree.depends.iter().chain(parts.flat_map(|part| &part.depends)) {
+                entry.depend_on(target, declarations);
+            }
+            entry::add(entry, program, executable, layout, &variant, tree, plan)?;
         }
         plan.suites.push(suite);
     }

@@ -9,7 +9,7 @@ use crate::support::{Project, hth, run, tool, verdicts};
 fn failed_keeps_what_it_has_not_run_again() {
     let entry = |name| format!("hip_test_add({name} COMMAND test -e {name}-mended COMPONENT {name})\n");
     for first in [&[][..], &["--keep-going"]] {
-        for second in [&["--failed"][..], &["--failed", "--component", "a"]] {
+        for second in [&["--failed"][..], &["--failed", "--component", "a"], &["--failed", "--filter=a"]] {
             let project = configured(Project::new("NONE", &(entry("a") + &entry("z"))));
             hth_run(&project, first).exits(1);
             hth_run(&project, second).exits(1);

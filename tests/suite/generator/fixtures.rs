@@ -21,8 +21,12 @@ fn a_check_target_builds_the_fixtures_that_it_runs_and_runs_nothing_unbuilt() {
          hip_test_add(b COMMAND true COMPONENT b PROPERTIES FIXTURES_REQUIRED G)
          add_test(NAME labelled COMMAND labelled)
          set_tests_properties(labelled PROPERTIES LABELS a)
-         hip_test_add(other)",
+         hip_test_add(other DEPENDS foreign)
+         add_subdirectory(vendored EXCLUDE_FROM_ALL)",
     );
+    project
+        .write("vendored/CMakeLists.txt", "add_executable(demo demo.c)")
+        .write("vendored/demo.c", "#error");
     let returning = |name: &str, status: u8| {
         project.write(&format!("{name}.c"), &format!("int main(void) {{ return {status}; }}"));
     };
@@ -81,4 +85,18 @@ fn an_entry_runs_after_every_variant_of_one_that_it_depends_on() {
     );
     project.configure(&[]).exits(0);
     project.ctest(&["-j3"]).exits(0).says("Passed: 3");
+}
+
+#[test]
+fn a_directory_is_not_installed_without_its_fixture() {
+    let project = Project::new(
+        "NONE",
+        "hip_test_add(far COMMAND false PROPERTIES FIXTURES_SETUP F)\nadd_subdirectory(s)",
+    );
+    project.write(
+        "s/CMakeLists.txt",
+        "hip_test_add(t COMMAND true PROPERTIES FIXTURES_REQUIRED F)\nhip_test_install()",
+    );
+    project.configure(&[]).exits(0);
+    project.install(&project.build.join("prefix"), &[]).exits(1).says("need the fixture far");
 }

@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command};
 
-use crate::support::{Project, run, verdicts};
+use crate::support::{Project, hth, run, verdicts};
 
 const TREE: &str = "hip_test_variant(host HOST)\nhip_test_simple_tree(simple)";
 
@@ -133,4 +133,32 @@ fn a_link_to_an_older_compiler_builds_again() {
         project.configure(&[]).exits(0);
         project.build("check").exits(status);
     }
+}
+
+#[test]
+fn what_a_tree_depends_on_is_built_watched_and_installed() {
+    let project = Project::new(
+        "CXX",
+        "hip_test_variant(host HOST)
+         add_custom_target(maker COMMAND touch made.so)
+         add_library(made SHARED IMPORTED)
+         set_target_properties(made PROPERTIES IMPORTED_LOCATION ${CMAKE_BINARY_DIR}/made.so)
+         add_dependencies(made maker)
+         hip_test_add(imports COMMAND /bin/true DEPENDS made GROUPS outside)
+         hip_test_simple_tree(. DEPENDS plugin)
+         add_library(plugin SHARED plugin.cc)
+         set_target_properties(plugin PROPERTIES VERSION 1.2.3 SOVERSION 1)
+         hip_test_install(DESTINATION t)",
+    );
+    let opens = "#include <dlfcn.h>\nint main() { return *(int*)dlsym(dlopen(\"../libplugin.so.1\", RTLD_NOW), \"status\"); }";
+    project.write("opens.hip", opens).write("plugin.cc", "int status = 0;").configure(&[]).exits(0);
+    project.build("outside").exits(0);
+    let changed = || run(hth().args(["run", "--changed", "-R", "opens", "-B"]).arg(&project.build));
+    changed().exits(0);
+    let prefix = project.source.with_file_name("prefix");
+    project.install(&prefix, &[]).exits(0);
+
+    project.write("plugin.cc", "int status = 1;");
+    changed().exits(1);
+    run(hth().args(["run", "-B"]).arg(prefix.join("t"))).exits(0).says("Passed: 2");
 }
