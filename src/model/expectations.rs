@@ -17,6 +17,9 @@ pub struct Expectations {
     /// Run the Catch2 cases that match this test spec, if there are any
     #[arg(long, value_name = "SPEC")]
     pub tags: Option<String>,
+    /// The Catch2 test spec of the entry's category.
+    #[arg(skip)]
+    pub category_spec: Option<String>,
     /// Judge a plain program by this file of its output and its `exit N` line
     #[arg(long, value_name = "FILE")]
     pub reference_output: Option<PathBuf>,

@@ -157,7 +157,8 @@ fn run_cases(session: &mut Session, choice: &Choice, gpus: &Gpus, run: &RunDir) 
     }
     let mut opening = None;
     // A green run of everything needs no listing, and so costs one process.
-    if choice.is_everything() && entry.jobs.get() == 1 && entry.isolation == Isolation::Batch {
+    let is_one_batch = entry.jobs.get() == 1 && entry.isolation == Isolation::Batch;
+    if choice.is_everything() && is_one_batch && !session.recorder.has_known_failures() {
         let process = session.start(None, |_| Roster::open())?;
         let outcome = opening.insert(session.run_to_end(process)?);
         outcome.error.iter().try_for_each(|error| session.recorder.error(error.clone()))?;

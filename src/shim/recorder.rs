@@ -30,6 +30,14 @@ impl Recorder {
         self.aliases.get(name).map_or(name, String::as_str)
     }
 
+    pub fn has_known_failures(&self) -> bool {
+        !self.known_failures.is_empty()
+    }
+
+    pub fn is_known_failure(&self, name: &str) -> bool {
+        self.known_failures.find(name).is_some()
+    }
+
     pub fn listed<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> Result<()> {
         self.journal.listed(names.map(|name| self.aliases.get(name).map_or(name, String::as_str)))
     }

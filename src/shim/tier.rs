@@ -60,7 +60,10 @@ impl Tier {
                 entry.rocm_path = manifest.rocm_path.clone().or(entry.rocm_path.take());
                 for_pytest(entry, &file, category, &machine, &mut notes)?
             }
-            Dialect::Catch2 => (Vec::from_iter(catch2_spec(category, &machine)), file.environment.clone()),
+            Dialect::Catch2 => {
+                entry.expectations.category_spec = catch2_spec(category, &machine);
+                (Vec::new(), file.environment.clone())
+            }
             _ => (category.arguments.clone(), file.environment.clone()),
         };
         entry.command.extend(arguments.into_iter().map(Into::into));
@@ -143,6 +146,13 @@ fn for_pytest(
     let timeout =
         variable("PYTEST_TEST_TIMEOUT").and_then(|seconds| seconds.parse().ok()).or(category.timeout);
 
+    // Of two marker expressions pytest obeys only the last.
+    let own_markers = entry.command.windows(2).rfind(|pair| pair[0] == "-m" && pair[1] != "pytest");
+    if let (Some(pair), [flag, markers, ..]) = (own_markers, &mut arguments[..])
+        && flag == "-m"
+    {
+        *markers = format!("({}) and {markers}", pair[1].display());
+    }
     let (present, absent): (Vec<_>, Vec<_>) =
         paths.into_iter().partition(|path| PytestSelection::exists(Path::new("."), path));
     ensure!(

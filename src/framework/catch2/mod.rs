@@ -20,6 +20,7 @@ use super::{
     words,
     xml_report::XmlReport,
 };
+use crate::model::Expectations;
 
 /// Catch2 tries every pattern on every case.
 const MOST_PATTERNS: usize = 256;
@@ -34,9 +35,11 @@ pub(super) struct Catch2 {
 }
 
 impl Catch2 {
-    pub fn new(args: Vec<OsString>, tags: Option<&str>, executable: &Path) -> Self {
+    pub fn new(args: Vec<OsString>, expectations: &Expectations, executable: &Path) -> Self {
         let (options, mut specs) = spec::split_args(args);
-        specs.extend(tags.map(OsString::from));
+        for further in [&expectations.tags, &expectations.category_spec].into_iter().flatten() {
+            specs = spec::narrowed(specs, further);
+        }
         Self { executable: executable.to_owned(), options, specs, prefixes: None, listed: 0 }
     }
 

@@ -54,6 +54,42 @@ pub(super) fn split_args(args: Vec<OsString>) -> (Vec<OsString>, Vec<OsString>) 
     (options, specs)
 }
 
+/// Selects what both `specs` and `further` do. Catch2 would join only the last alternative of the
+/// one to the first of the other.
+pub(super) fn narrowed(specs: Vec<OsString>, further: &str) -> Vec<OsString> {
+    let (mut words, mut own, mut specs) = (Vec::new(), vec![Vec::new()], specs.into_iter());
+    while let Some(word) = specs.next() {
+        let text = word.to_string_lossy().into_owned();
+        if text.starts_with('-') {
+            words.extend(
+                [word].into_iter().chain(SELECTING.contains(&&*text).then(|| specs.next()).flatten()),
+            );
+            continue;
+        }
+        for (at, piece) in alternatives(&text).enumerate() {
+            own.extend((at > 0).then(Vec::new));
+            own.last_mut().into_iter().for_each(|last| last.push(OsString::from(piece)));
+        }
+    }
+    let both =
+        own.iter().flat_map(|pieces| alternatives(further).map(|more| [pieces, &[more.into()][..]].concat()));
+    words.extend(both.collect::<Vec<_>>().join(&OsString::from(",")));
+    words
+}
+
+fn alternatives(spec: &str) -> impl Iterator<Item = &str> {
+    let (mut is_escaped, mut is_in_tag) = (false, false);
+    spec.split(move |character| {
+        let is_plain = !std::mem::take(&mut is_escaped);
+        match character {
+            '\\' if is_plain => is_escaped = true,
+            '[' | ']' if is_plain => is_in_tag = character == '[',
+            _ => {}
+        }
+        is_plain && !is_in_tag && character == ','
+    })
+}
+
 /// The narrowest pattern for a name. Letter case and a `*` at either end cannot be made literal.
 pub(super) fn exactly(name: &str) -> String {
     match name.split_once(['\n', '\r']) {
@@ -80,6 +116,15 @@ pub(super) fn for_group(group: &Group) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn narrowing_holds_for_every_alternative() {
+        let specs = ["[a,b],x\\,y", "~[c]", "--shard-count", "2"].map(Into::into).to_vec();
+        assert_eq!(
+            narrowed(specs, "[p],[q]").join(" ".as_ref()),
+            r"--shard-count 2 [a,b] [p] , [a,b] [q] , x\,y ~[c] [p] , x\,y ~[c] [q]"
+        );
+    }
 
     #[test]
     fn tells_specs_from_options() {

@@ -30,6 +30,7 @@ pub(super) struct Gtest {
     args: Vec<OsString>,
     has_own_filter: bool,
     has_own_shard: bool,
+    runs_disabled: bool,
     has_own_report: bool,
     own_xml_report: Option<PathBuf>,
     prefixes: Option<Prefixes>,
@@ -43,7 +44,10 @@ impl Gtest {
         let flags = args.iter().map(|arg| arg.to_string_lossy().to_ascii_uppercase());
         let settings: Vec<_> = flags.chain(entry.environment.iter().map(|(name, _)| name.clone())).collect();
         let sets = |name| settings.iter().any(|setting| setting.contains(name));
+        let flag = |value| OsString::from(format!("--gtest_also_run_disabled_tests{value}"));
         Self {
+            runs_disabled: ["", "=1", "=true"].into_iter().any(|value| args.contains(&flag(value)))
+                || entry.declared("GTEST_ALSO_RUN_DISABLED_TESTS").is_some_and(|value| value != "0"),
             args,
             has_own_filter: sets("GTEST_FILTER") || sets("GTEST_FLAGFILE"),
             has_own_shard: sets("GTEST_TOTAL_SHARDS"),
@@ -77,8 +81,7 @@ impl Framework for Gtest {
             self.prefixes =
                 all.map(|all| Prefixes::among(names, all.cases.into_iter().map(|case| case.name)));
         }
-        let flag = |value| OsString::from(format!("--gtest_also_run_disabled_tests{value}"));
-        if ["", "=1", "=true"].into_iter().any(|value| self.args.contains(&flag(value))) {
+        if self.runs_disabled {
             cases.iter_mut().for_each(|case| case.disabled = false);
         }
         Ok(Some(cases))

@@ -35,8 +35,13 @@ pub(super) struct Collected {
 }
 
 impl Collected {
-    pub fn answer(&self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
-        let positions: Vec<_> = (0..self.names.len()).filter(|&at| is_wanted(&self.names[at])).collect();
+    pub fn answer(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        is_known_failure: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let wanted = self.names.iter().enumerate().filter(|(_, name)| is_wanted(name));
+        let positions: Vec<_> = wanted.map(|(at, name)| (at, is_known_failure(name))).collect();
         let draft = self.answer.with_extension("draft");
         fs::write(&draft, serde_json::to_vec(&positions)?)
             .and_then(|()| fs::rename(&draft, &self.answer))

@@ -77,13 +77,13 @@ impl PythonSuite<'_, '_> {
                 if attempt == Attempt::First {
                     self.consider(&offer.names)?;
                 }
-                offer.answer(self.wants(attempt))?;
+                offer.answer(self.wants(attempt), |name| self.session.recorder.is_known_failure(name))?;
                 (self.runner.root, self.runner.inputs) = (offer.root, offer.inputs);
                 Ok(())
             }
             Event::Ended(mut ended) => {
                 if ended.result.verdict.is_red() {
-                    seen.red = true;
+                    seen.red |= self.accounts_for_status(&ended.result);
                     seen.crash |= ended.result.verdict == Verdict::Crashed;
                     ended.result.evidence.get_or_insert_default().log = log;
                 }
@@ -98,6 +98,15 @@ impl PythonSuite<'_, '_> {
                 }))
             }
         }
+    }
+
+    /// Our plugin keeps a known failure out of pytest's status. One that crashes stops tox, whose
+    /// later commands then never run.
+    fn accounts_for_status(&self, red: &CaseResult) -> bool {
+        let is_under_tox = self.runner.root.is_none();
+        self.runner.isolates_cases()
+            || !self.session.recorder.is_known_failure(&red.name)
+            || red.verdict != Verdict::Failed && !is_under_tox
     }
 
     /// Records an end that no case accounts for.

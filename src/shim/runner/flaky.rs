@@ -39,6 +39,12 @@ impl Runner<'_, '_> {
         evidence.reproduce =
             Some(self.command_after(&flaky.before[flaky.before.len().saturating_sub(100)..], case));
         self.session.recorder.case(&flaky.result)?;
+        if self.session.entry.folded {
+            // It will pass, so the end of the process that it cut short has yet to be judged.
+            let mut before = flaky.before.clone();
+            before.sort_unstable();
+            self.policy.add(before);
+        }
         self.flaky.push(flaky);
         Ok(())
     }

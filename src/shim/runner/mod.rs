@@ -69,7 +69,14 @@ impl<'a, 'b> Runner<'a, 'b> {
                 self.session.place_skip_markers(&mut outcome, true)?;
                 self.close(Batch::run(cases), outcome)?;
             }
-            None => self.policy.add(cases),
+            None => {
+                // A red case ends its process unseen, and an expected one must not hide a fault at that end.
+                let is_known =
+                    |case: &usize| self.session.recorder.is_known_failure(self.catalog.name(*case));
+                let (known, others): (Vec<_>, _) = cases.into_iter().partition(is_known);
+                self.policy.add(others);
+                known.into_iter().for_each(|case| self.policy.add(vec![case]));
+            }
         }
         self.run_batches()?;
         if self.watch.is_dead() {

@@ -148,3 +148,40 @@ fn a_selection_need_match_in_only_one_of_several_runs_of_pytest() {
         .exits(3)
         .says("the filter typo selects none");
 }
+
+#[test]
+fn a_known_failure_stops_no_later_command_and_hides_no_other_fault() {
+    let leak_check = "import pytest\nleaks = []\n@pytest.fixture(scope='session', autouse=True)\n\
+                      def check():\n    yield\n    assert not leaks\n\
+                      def test_leaks(): leaks.append(1)\ndef test_known(): assert 0\ndef test_last(): pass\n";
+    let suite = Suite::new(&[
+        ("known", "*::test_known"),
+        ("both.sh", "pytest test_a.py && pytest test_b.py\n"),
+        ("test_a.py", "def test_known(): assert 0\ndef test_passes(): pass\ndef unused():\n    pass\n"),
+        ("test_b.py", "def test_b(): assert 0\n"),
+        ("test_leak.py", leak_check),
+    ]);
+    let exec = |words: &str| suite.exec(&format!("--framework=pytest --known-failures=known -- {words}"));
+    for words in ["pytest -x test_a.py", "pytest -n2 test_a.py"] {
+        exec(words).exits(0);
+        assert_eq!(suite.verdicts("test_a.py::"), "test_known: expected-failure, test_passes: passed");
+    }
+    exec("sh both.sh").exits(1).says("test_b.py::test_b");
+    exec("pytest test_a.py --cov=test_a --cov-fail-under=99").exits(1).says("no case accounts for it");
+    exec("pytest test_leak.py").exits(1).says("no case accounts for it");
+}
+
+#[test]
+fn markers_of_the_entry_and_of_its_category_both_hold() {
+    let suite = Suite::new(&[
+        ("c.yaml", "test_categories:\n  quick: {test_paths: [.], pytest_markers: [unit]}\n"),
+        ("test_absent.py", "import pytest\npytest.importorskip('absent')\n"),
+        (
+            "test_a.py",
+            "import pytest\n@pytest.mark.unit\ndef test_a(): pass\n@pytest.mark.unit\n@pytest.mark.small\ndef test_b(): pass\n",
+        ),
+    ]);
+    suite.exec("--categories=c.yaml --category=quick -- pytest -m small").exits(0);
+    assert_eq!(suite.verdicts("test_a.py::"), "test_b: passed, test_absent.py: skipped");
+    suite.exec("-- pytest -m typo").exits(3);
+}

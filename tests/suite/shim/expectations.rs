@@ -65,3 +65,14 @@ fn reference_output_covers_both_streams_and_the_exit_status() {
         run(bench.exec(&["--reference-output=expected"]).args(["sh", "-c", script])).exits(status).says(says);
     }
 }
+
+#[test]
+fn a_known_failure_hides_no_fault_at_the_end_of_a_process() {
+    let bench = Bench::new();
+    bench.write("known", "S.Known");
+    // As a leak check would, the launcher fails a process after its last case if an earlier case leaked.
+    let checker = r#"--launcher=rm -f leak; "$0" "$@" && test ! -e leak"#;
+    let flags = ["--known-failures=known", "--launcher=sh", "--launcher=-c", checker];
+    let cases = ["S.Leaks=touch leak", "S.Known=false", "S.Last=true"];
+    run(&mut bench.script("gtest", &cases, &flags)).exits(1).says("after its last case");
+}

@@ -122,3 +122,23 @@ fn conda_catch2s_warning_about_bazel_is_no_skip_marker() {
     run(exec.env("BAZEL_TEST", "1").arg(executable)).exits(0);
     assert_eq!(bench.verdicts(), ["A.One: passed"]);
 }
+
+#[test]
+fn a_declared_variable_enables_disabled_cases() {
+    let bench = Bench::new();
+    let flags = ["--env=GTEST_ALSO_RUN_DISABLED_TESTS=1", "--filter=Plain.*"];
+    run(&mut bench.scenario("gtest", "disabled", &flags)).exits(1);
+    assert!(bench.verdicts().contains(&"Plain.DISABLED_Fails: failed".into()));
+}
+
+#[test]
+fn a_catch2_spec_narrows_each_alternative_of_the_entrys_own_with_debians_and_condas() {
+    for prefix in [None, Some(tool("frameworks"))] {
+        let bench = Bench::new();
+        let mut command = bench.exec(&["--tags=*.One,*.Two"]);
+        command.arg(build(prefix.as_deref()).join("conformance_catch2")).arg("A.*,C.*");
+        run(command.env("CONFORMANCE_SCENARIO", "scripted").env("CONFORMANCE_SCRIPT", CASES.join("\n")))
+            .exits(0);
+        assert_eq!(bench.verdicts(), ["A.One: passed", "A.Two: passed", "C.One: passed"]);
+    }
+}

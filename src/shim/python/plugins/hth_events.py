@@ -29,8 +29,8 @@ def result(name: str, verdict: str, seconds: float, evidence: dict[str, object])
     return {"name": name, "verdict": verdict, "seconds": seconds, "evidence": evidence or None}
 
 
-def choose(events: str, names: list[str], **fields: object) -> set[str]:
-    """Offers the names of the cases, and waits to hear which to run.
+def choose(events: str, names: list[str], **fields: object) -> dict[str, bool]:
+    """Offers the names of the cases, and waits to hear which to run, and whether each is known to fail.
 
     A process that only listed them would double the time of a short suite.
     """
@@ -44,4 +44,4 @@ def choose(events: str, names: list[str], **fields: object) -> set[str]:
     with open(answer, encoding="utf-8") as file:
         positions = json.load(file)
     os.remove(answer)
-    return {names[position] for position in positions}
+    return {names[position]: is_known for position, is_known in positions}

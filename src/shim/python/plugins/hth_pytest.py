@@ -10,6 +10,7 @@ import pytest
 from hth_events import EVENTS_VARIABLE, MOST_TEXT, choose, result, send
 
 NOTHING_COLLECTED = 5
+KNOWN_FAILURE = "on a list of known failures"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -47,6 +48,8 @@ class Reporter:
         # Under xdist the workers collect and report, and the controller does neither.
         self.collects = False
         self.hidden: dict[str, str] = {}
+        self.chosen: dict[str, bool] = {}
+        self.has_deselected = False
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -91,22 +94,30 @@ class Reporter:
         elif report.skipped:
             self.skipped_modules.append(report)
 
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        self.has_deselected |= bool(items)
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
         yield
+        if self.has_deselected and not items:
+            # A mistyped marker must not pass for a skip.
+            self.skipped_modules.clear()
         names = [item.nodeid + self.suffix for item in items]
         names += [module.nodeid + self.suffix for module in self.skipped_modules]
         # Under tox the shim's command is not pytest's.
         root = None if "HTH_CASE_SUFFIX" in os.environ else str(config.rootpath)
-        chosen = choose(self.events, names, root=root, inputs=config.args)
-        if not chosen.issuperset(names):
+        chosen = self.chosen = choose(self.events, names, root=root, inputs=config.args)
+        if not all(name in chosen for name in names):
             self.waive_coverage()
         config.hook.pytest_deselected(
             items=[item for item in items if item.nodeid + self.suffix not in chosen]
         )
         items[:] = [item for item in items if item.nodeid + self.suffix in chosen]
+        # Last, so that no case runs in what a known failure leaves behind.
+        items.sort(key=lambda item: chosen[item.nodeid + self.suffix])
         for module in self.skipped_modules:
             if module.nodeid + self.suffix in chosen:
                 self.end(module.nodeid, "skipped", 0, **evidence(module))
@@ -115,6 +126,13 @@ class Reporter:
         if self.collects:
             self.reports = []
             send(self.events, "started", name=nodeid + self.suffix)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        """As an xfail, a known failure stops neither tox nor `-x`, and leaves the status to other faults."""
+        report = (yield).get_result()
+        if report.failed and report.when != "teardown" and self.chosen.get(item.nodeid + self.suffix):
+            report.outcome, report.wasxfail = "skipped", KNOWN_FAILURE
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self.collects:
@@ -126,7 +144,11 @@ class Reporter:
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         seconds = sum(report.duration for report in self.reports)
-        failures = [report for report in self.reports if report.failed]
+        failures = [
+            report
+            for report in self.reports
+            if report.failed or getattr(report, "wasxfail", "") == KNOWN_FAILURE
+        ]
         # Subtests report before the case that holds them.
         outcomes = [report for report in self.reports if report.when == "call" or report.skipped]
         if failures:
