@@ -189,7 +189,7 @@ impl Selection {
 pub(super) fn is_in_scope(entry: &Listed, scope: &str, profile: &Profile) -> bool {
     let labels = profile.scopes.get(scope).filter(|_| !entry.is_ours);
     entry.identity.scope.as_deref() == Some(scope)
-        || entry.has_label(scope)
+        || entry.has_label(scope) && !entry.has_label(&format!("{scope}_exclude"))
         || labels.is_some_and(|labels| labels.iter().any(|label| entry.has_label(label)))
 }
 

@@ -74,7 +74,7 @@ pub fn for_entry(entry: &Entry, executable: &Path) -> Result<Box<dyn Framework>>
         FrameworkKind::Catch2 => {
             let (lead, own) = split_args();
             let executable = lead.last().map_or(executable, Path::new);
-            let inner = catch2::Catch2::new(own, &entry.expectations, executable);
+            let inner = catch2::Catch2::new(own, &entry.expectations, executable)?;
             Box::new(Wrapped { lead, inner })
         }
         FrameworkKind::Doctest => {

@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    ffi::OsString,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -147,11 +148,10 @@ fn for_pytest(
         variable("PYTEST_TEST_TIMEOUT").and_then(|seconds| seconds.parse().ok()).or(category.timeout);
 
     // Of two marker expressions pytest obeys only the last.
-    let own_markers = entry.command.windows(2).rfind(|pair| pair[0] == "-m" && pair[1] != "pytest");
-    if let (Some(pair), [flag, markers, ..]) = (own_markers, &mut arguments[..])
+    if let (Some(own), [flag, markers, ..]) = (own_markers(&entry.command), &mut arguments[..])
         && flag == "-m"
     {
-        *markers = format!("({}) and {markers}", pair[1].display());
+        *markers = format!("({own}) and {markers}");
     }
     let (present, absent): (Vec<_>, Vec<_>) =
         paths.into_iter().partition(|path| PytestSelection::exists(Path::new("."), path));
@@ -168,4 +168,14 @@ fn for_pytest(
     }
     entry.framework.get_or_insert(FrameworkKind::Pytest);
     Ok((arguments, environment))
+}
+
+/// The last `-m` among pytest's own arguments, which follow its name or tox's `--`.
+fn own_markers(command: &[OsString]) -> Option<&str> {
+    let words: Vec<_> = command.iter().filter_map(|word| word.to_str()).collect();
+    let opens = |word: &&str| *word == "--" || framework::python_runner(&[word]).is_some();
+    let own = &words[words.iter().position(opens)?..];
+    let at = own.iter().rposition(|word| word.starts_with("-m"))?;
+    let markers = if own[at] == "-m" { own.get(at + 1)? } else { own[at][2..].trim_start_matches('=') };
+    Some(markers).filter(|markers| !markers.trim().is_empty())
 }

@@ -35,12 +35,12 @@ pub(super) struct Catch2 {
 }
 
 impl Catch2 {
-    pub fn new(args: Vec<OsString>, expectations: &Expectations, executable: &Path) -> Self {
+    pub fn new(args: Vec<OsString>, expectations: &Expectations, executable: &Path) -> Result<Self> {
         let (options, mut specs) = spec::split_args(args);
         for further in [&expectations.tags, &expectations.category_spec].into_iter().flatten() {
-            specs = spec::narrowed(specs, further);
+            specs = spec::narrowed(specs, further)?;
         }
-        Self { executable: executable.to_owned(), options, specs, prefixes: None, listed: 0 }
+        Ok(Self { executable: executable.to_owned(), options, specs, prefixes: None, listed: 0 })
     }
 
     fn is_v2(&self, files: &Files, run: &mut RunToEnd) -> Result<bool> {

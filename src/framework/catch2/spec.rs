@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use anyhow::{Result, ensure};
+
 use crate::framework::prefixes::Group;
 
 /// Catch2's options that take no value, in v2 or v3.
@@ -56,10 +58,14 @@ pub(super) fn split_args(args: Vec<OsString>) -> (Vec<OsString>, Vec<OsString>) 
 
 /// Selects what both `specs` and `further` do. Catch2 would join only the last alternative of the
 /// one to the first of the other.
-pub(super) fn narrowed(specs: Vec<OsString>, further: &str) -> Vec<OsString> {
+pub(super) fn narrowed(specs: Vec<OsString>, further: &str) -> Result<Vec<OsString>> {
     let (mut words, mut own, mut specs) = (Vec::new(), vec![Vec::new()], specs.into_iter());
     while let Some(word) = specs.next() {
         let text = word.to_string_lossy().into_owned();
+        ensure!(
+            !text.starts_with("-f") && !text.starts_with("--input-file"),
+            "Catch2 cannot narrow the names of {text} by {further}; drop one of them, or select with --filter"
+        );
         if text.starts_with('-') {
             words.extend(
                 [word].into_iter().chain(SELECTING.contains(&&*text).then(|| specs.next()).flatten()),
@@ -74,7 +80,7 @@ pub(super) fn narrowed(specs: Vec<OsString>, further: &str) -> Vec<OsString> {
     let both =
         own.iter().flat_map(|pieces| alternatives(further).map(|more| [pieces, &[more.into()][..]].concat()));
     words.extend(both.collect::<Vec<_>>().join(&OsString::from(",")));
-    words
+    Ok(words)
 }
 
 fn alternatives(spec: &str) -> impl Iterator<Item = &str> {
@@ -121,9 +127,14 @@ mod tests {
     fn narrowing_holds_for_every_alternative() {
         let specs = ["[a,b],x\\,y", "~[c]", "--shard-count", "2"].map(Into::into).to_vec();
         assert_eq!(
-            narrowed(specs, "[p],[q]").join(" ".as_ref()),
+            narrowed(specs, "[p],[q]").unwrap().join(" ".as_ref()),
             r"--shard-count 2 [a,b] [p] , [a,b] [q] , x\,y ~[c] [p] , x\,y ~[c] [q]"
         );
+    }
+
+    #[test]
+    fn a_file_of_names_is_not_narrowed_by_half() {
+        assert!(narrowed(vec!["-f".into(), "names".into()], "[p]").is_err());
     }
 
     #[test]

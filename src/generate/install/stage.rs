@@ -118,12 +118,11 @@ pub fn stage(directory: &Path, config: &str) -> Result<()> {
 
 /// CTest runs a test without a fixture that it cannot find.
 fn check_fixtures(tests: &[Test], build_root: &Path, config: &str) -> Result<()> {
-    let mut required: HashSet<_> = tests.iter().flat_map(|test| test.list("FIXTURES_REQUIRED")).collect();
-    for fixture in tests.iter().flat_map(Test::serves) {
-        required.remove(fixture);
-    }
+    let required: HashSet<_> = tests.iter().flat_map(|test| test.list("FIXTURES_REQUIRED")).collect();
+    let installed: HashSet<_> = tests.iter().map(|test| &test.name).collect();
     let all = if required.is_empty() { Vec::new() } else { buildtree::tests_of(build_root, Some(config))? };
-    match all.iter().find(|test| test.serves().any(|fixture| required.contains(fixture))) {
+    let mut others = all.iter().filter(|test| !installed.contains(&test.name));
+    match others.find(|test| test.serves().any(|fixture| required.contains(fixture))) {
         Some(test) => bail!(
             "the tests to install need the fixture {}, which is outside their directory; call hip_test_install further up",
             test.name

@@ -35,13 +35,10 @@ pub(super) struct Collected {
 }
 
 impl Collected {
-    pub fn answer(
-        &self,
-        is_wanted: impl Fn(&str) -> bool,
-        is_known_failure: impl Fn(&str) -> bool,
-    ) -> Result<()> {
-        let wanted = self.names.iter().enumerate().filter(|(_, name)| is_wanted(name));
-        let positions: Vec<_> = wanted.map(|(at, name)| (at, is_known_failure(name))).collect();
+    /// Leaving out a case that only `runs_later` does not narrow the suite.
+    pub fn answer(&self, is_wanted: impl Fn(&str) -> bool, runs_later: impl Fn(&str) -> bool) -> Result<()> {
+        let kept = self.names.iter().enumerate().filter(|(_, name)| is_wanted(name) || runs_later(name));
+        let positions: Vec<_> = kept.map(|(at, name)| (at, is_wanted(name))).collect();
         let draft = self.answer.with_extension("draft");
         fs::write(&draft, serde_json::to_vec(&positions)?)
             .and_then(|()| fs::rename(&draft, &self.answer))
@@ -61,6 +58,7 @@ pub(super) struct Ended {
     pub ran_after: Vec<String>,
     /// One of the cases before it was red.
     pub is_tainted: bool,
+    pub is_first: bool,
 }
 
 const MOST_NAMED: usize = 10;
@@ -124,7 +122,7 @@ impl Follower {
 
     pub fn end(&mut self, result: CaseResult) -> Ended {
         let Some(running) = self.running.swap_remove(&result.name) else {
-            return Ended { result, ran_after: Vec::new(), is_tainted: false };
+            return Ended { result, ran_after: Vec::new(), is_tainted: false, is_first: true };
         };
         let worker = self.workers.entry(running.process).or_default();
         let named = if result.verdict == Verdict::Passed { 0 } else { MOST_NAMED };
@@ -132,7 +130,7 @@ impl Follower {
         let is_tainted = worker.had_red;
         worker.had_red |= result.verdict.is_red();
         worker.ran.push(result.name.clone());
-        Ended { result, ran_after, is_tainted }
+        Ended { result, ran_after, is_tainted, is_first: worker.ran.len() == 1 }
     }
 
     /// Each case that has started and not ended, and for how long.

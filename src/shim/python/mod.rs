@@ -34,6 +34,8 @@ enum Attempt {
     First,
     /// The cases that a crash or a timeout kept from running.
     Rest,
+    /// pytest's known failures. Apart, they can hide no other fault and stop no later command.
+    Known,
     /// The cases in doubt, up to the first red one.
     Recheck,
     /// One case that had passed, to see whether the GPU still works.
@@ -41,9 +43,9 @@ enum Attempt {
 }
 
 impl Attempt {
-    /// Its cases have verdicts already.
-    fn is_repeat(self) -> bool {
-        matches!(self, Self::Recheck | Self::Witness)
+    /// How its process ends says something of the entry.
+    fn has_telling_end(self) -> bool {
+        matches!(self, Self::First | Self::Rest)
     }
 }
 
@@ -96,16 +98,28 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
         };
         let started = Instant::now();
         suite.attempt(Attempt::First)?;
-        let mut decided = 0;
-        while suite.has_live_gpu()? && (decided + 1..suite.chosen.len()).contains(&suite.decided.len()) {
-            decided = suite.decided.len();
-            suite.attempt(Attempt::Rest)?;
+        if !suite.decided.is_empty() {
+            suite.repeat(Attempt::Rest)?;
         }
+        suite.repeat(Attempt::Known)?;
         suite.review()?;
         if suite.watch.is_dead() {
             return suite.watch.record_death(gpus, &mut suite.session.recorder);
         }
         suite.recheck(LEAST_RECHECK_TIME.max(2 * started.elapsed()))
+    }
+
+    /// For as long as that decides more cases.
+    fn repeat(&mut self, attempt: Attempt) -> Result<()> {
+        let mut before = None;
+        while self.has_live_gpu()?
+            && before != Some(self.decided.len())
+            && self.chosen.iter().any(|name| self.is_due(name, attempt))
+        {
+            before = Some(self.decided.len());
+            self.attempt(attempt)?;
+        }
+        Ok(())
     }
 
     fn has_live_gpu(&mut self) -> Result<bool> {
@@ -168,20 +182,36 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
 
     fn wants(&self, attempt: Attempt) -> impl Fn(&str) -> bool {
         let is_alone = self.session.entry.isolation == Isolation::Case && !self.runner.isolates_cases();
-        let only = is_alone.then(|| self.chosen.iter().find(|name| !self.decided.contains_key(*name)));
+        let only = is_alone.then(|| self.chosen.iter().find(|name| self.is_due(name, attempt)));
         move |name| match (attempt, only) {
             (Attempt::Witness, _) => self.witness.as_deref() == Some(name),
             (Attempt::Recheck, _) => self.doubts.contains_key(name),
             (_, Some(only)) => only.is_some_and(|only| only == name),
-            (Attempt::First, None) => self.chosen.contains(name),
-            (Attempt::Rest, None) => self.chosen.contains(name) && !self.decided.contains_key(name),
+            (Attempt::First, None) => self.chosen.contains(name) && !self.runs_apart(name),
+            (_, None) => self.chosen.contains(name) && self.is_due(name, attempt),
         }
+    }
+
+    fn is_due(&self, name: &str, attempt: Attempt) -> bool {
+        !self.decided.contains_key(name) && self.runs_apart(name) == (attempt == Attempt::Known)
+    }
+
+    fn runs_apart(&self, name: &str) -> bool {
+        !self.runner.isolates_cases() && self.session.recorder.is_known_failure(name)
     }
 
     fn take_verdict(&mut self, ended: Ended, attempt: Attempt) -> Result<()> {
         let (name, verdict) = (&ended.result.name, ended.result.verdict);
         if attempt == Attempt::Witness {
             self.witness.take_if(|witness| witness == name && verdict.is_red());
+            return Ok(());
+        }
+        if attempt == Attempt::Known {
+            // One that is not red waits for a process in which it comes first.
+            if self.chosen.contains(name) && (verdict.is_red() || ended.is_first) {
+                self.decided.insert(name.clone(), verdict);
+                self.record(ended.result, &[])?;
+            }
             return Ok(());
         }
         let is_in_doubt = !self.runner.isolates_cases()

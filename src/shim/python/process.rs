@@ -66,7 +66,7 @@ impl PythonSuite<'_, '_> {
                 CaseResult { name, verdict, seconds: time.as_secs_f64(), evidence: Some(evidence.into()) };
             self.take_in(Event::Ended(follower.end(result)), attempt, &log, &mut seen)?;
         }
-        if attempt.is_repeat() { Ok(()) } else { self.explain(exit, &seen, &log) }
+        if attempt.has_telling_end() { self.explain(exit, &seen, &log) } else { Ok(()) }
     }
 
     fn take_in(&mut self, event: Event, attempt: Attempt, log: &Path, seen: &mut Seen) -> Result<()> {
@@ -77,13 +77,15 @@ impl PythonSuite<'_, '_> {
                 if attempt == Attempt::First {
                     self.consider(&offer.names)?;
                 }
-                offer.answer(self.wants(attempt), |name| self.session.recorder.is_known_failure(name))?;
+                offer.answer(self.wants(attempt), |name| {
+                    self.chosen.contains(name) && self.runs_apart(name)
+                })?;
                 (self.runner.root, self.runner.inputs) = (offer.root, offer.inputs);
                 Ok(())
             }
             Event::Ended(mut ended) => {
                 if ended.result.verdict.is_red() {
-                    seen.red |= self.accounts_for_status(&ended.result);
+                    seen.red = true;
                     seen.crash |= ended.result.verdict == Verdict::Crashed;
                     ended.result.evidence.get_or_insert_default().log = log;
                 }
@@ -98,15 +100,6 @@ impl PythonSuite<'_, '_> {
                 }))
             }
         }
-    }
-
-    /// Our plugin keeps a known failure out of pytest's status. One that crashes stops tox, whose
-    /// later commands then never run.
-    fn accounts_for_status(&self, red: &CaseResult) -> bool {
-        let is_under_tox = self.runner.root.is_none();
-        self.runner.isolates_cases()
-            || !self.session.recorder.is_known_failure(&red.name)
-            || red.verdict != Verdict::Failed && !is_under_tox
     }
 
     /// Records an end that no case accounts for.

@@ -95,7 +95,8 @@ fn a_directory_is_not_installed_without_its_fixture() {
     );
     project.write(
         "s/CMakeLists.txt",
-        "hip_test_add(t COMMAND true PROPERTIES FIXTURES_REQUIRED F)\nhip_test_install()",
+        "hip_test_add(t COMMAND true PROPERTIES FIXTURES_REQUIRED F)\n\
+         hip_test_add(near COMMAND true PROPERTIES FIXTURES_CLEANUP F)\nhip_test_install()",
     );
     project.configure(&[]).exits(0);
     project.install(&project.build.join("prefix"), &[]).exits(1).says("need the fixture far");

@@ -155,11 +155,18 @@ fn a_known_failure_stops_no_later_command_and_hides_no_other_fault() {
                       def check():\n    yield\n    assert not leaks\n\
                       def test_leaks(): leaks.append(1)\ndef test_known(): assert 0\ndef test_last(): pass\n";
     let suite = Suite::new(&[
-        ("known", "*::test_known"),
+        ("known", "*::test_known*"),
         ("both.sh", "pytest test_a.py && pytest test_b.py\n"),
-        ("test_a.py", "def test_known(): assert 0\ndef test_passes(): pass\ndef unused():\n    pass\n"),
+        (
+            "test_a.py",
+            "import os\ndef test_known(): os.abort()\ndef test_passes(): pass\ndef unused():\n    pass\n",
+        ),
         ("test_b.py", "def test_b(): assert 0\n"),
         ("test_leak.py", leak_check),
+        (
+            "test_order.py",
+            "seen = []\ndef test_known1(): assert seen.append(1)\ndef test_known2(): assert seen\ndef test_known3(): pass\n",
+        ),
     ]);
     let exec = |words: &str| suite.exec(&format!("--framework=pytest --known-failures=known -- {words}"));
     for words in ["pytest -x test_a.py", "pytest -n2 test_a.py"] {
@@ -168,7 +175,12 @@ fn a_known_failure_stops_no_later_command_and_hides_no_other_fault() {
     }
     exec("sh both.sh").exits(1).says("test_b.py::test_b");
     exec("pytest test_a.py --cov=test_a --cov-fail-under=99").exits(1).says("no case accounts for it");
-    exec("pytest test_leak.py").exits(1).says("no case accounts for it");
+    exec("pytest test_leak.py").exits(1);
+    exec("pytest test_order.py").exits(1);
+    assert_eq!(
+        suite.verdicts("test_order.py::"),
+        "test_known1: expected-failure, test_known2: expected-failure, test_known3: failed"
+    );
 }
 
 #[test]
@@ -181,7 +193,12 @@ fn markers_of_the_entry_and_of_its_category_both_hold() {
             "import pytest\n@pytest.mark.unit\ndef test_a(): pass\n@pytest.mark.unit\n@pytest.mark.small\ndef test_b(): pass\n",
         ),
     ]);
-    suite.exec("--categories=c.yaml --category=quick -- pytest -m small").exits(0);
-    assert_eq!(suite.verdicts("test_a.py::"), "test_b: passed, test_absent.py: skipped");
+    for words in ["pytest -m small", "python -m coverage run -m pytest -msmall"] {
+        suite.exec(&format!("--framework=pytest --categories=c.yaml --category=quick -- {words}")).exits(0);
+        assert_eq!(suite.verdicts("test_a.py::"), "test_b: passed, test_absent.py: skipped");
+    }
+    suite
+        .exec("--framework=pytest --categories=c.yaml --category=quick -- python -m coverage run -m pytest")
+        .exits(0);
     suite.exec("-- pytest -m typo").exits(3);
 }

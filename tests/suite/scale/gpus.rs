@@ -170,3 +170,18 @@ fn doctor_finds_the_gpus_that_tests_would_get() {
     scratch.topology(&[90402; 2]);
     run(&mut doctor).says("ok       AMD GPU: gfx942\n").omits("NVIDIA").omits("hides every GPU");
 }
+
+#[test]
+fn merged_shards_count_a_blocked_entry_once() {
+    let declarations = format!(
+        "hip_test_add(many COMMAND \"{}\" GPUS 64)",
+        crate::support::conformance::executable("gtest").display()
+    );
+    let project = Project::new("NONE", &declarations);
+    project.configure(&[]).exits(0);
+    let in_tree = |words: &str| run(hth().args(words.split(' ')).current_dir(&project.build));
+    for shard in 1..=3 {
+        in_tree(&format!("run --shard={shard}/3 --results={shard}")).exits(3).says("Blocked: 1");
+    }
+    in_tree("summary 1 2 3").exits(3).says("Blocked: 1");
+}

@@ -125,6 +125,7 @@ fn the_ctest_dialect_labels_whole_entries() {
     assert_eq!(project.entries(&["-L", "quick_exclude"]), ["broken"]);
     project.build("c-quick-check").exits(0);
     assert_eq!(verdicts(&project.build), ["fast: passed"]);
+    run(hth().args(["run", "--scope=quick"]).current_dir(&project.build)).exits(0);
     project.build("c-full-check").says("Passed: 2\n  Failed: 1");
 }
 

@@ -30,7 +30,7 @@ def result(name: str, verdict: str, seconds: float, evidence: dict[str, object])
 
 
 def choose(events: str, names: list[str], **fields: object) -> dict[str, bool]:
-    """Offers the names of the cases, and waits to hear which to run, and whether each is known to fail.
+    """Offers the names of the cases, and waits to hear which belong to the run, and if they run now.
 
     A process that only listed them would double the time of a short suite.
     """
@@ -44,4 +44,4 @@ def choose(events: str, names: list[str], **fields: object) -> dict[str, bool]:
     with open(answer, encoding="utf-8") as file:
         positions = json.load(file)
     os.remove(answer)
-    return {names[position]: is_known for position, is_known in positions}
+    return {names[position]: runs_now for position, runs_now in positions}

@@ -10,21 +10,20 @@ import pytest
 from hth_events import EVENTS_VARIABLE, MOST_TEXT, choose, result, send
 
 NOTHING_COLLECTED = 5
-KNOWN_FAILURE = "on a list of known failures"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     """A later process runs a few cases, and must not replace the reports of the first."""
     attempt = os.environ.get("HTH_ATTEMPT")
-    if EVENTS_VARIABLE not in os.environ or attempt not in ("rest", "recheck", "witness"):
+    if EVENTS_VARIABLE not in os.environ or attempt in (None, "first"):
         return
     options = early_config.known_args_namespace
     extra = ["--junitxml="] if hasattr(options, "xmlpath") else []
     if hasattr(options, "no_cov"):
         options.no_cov = True
         extra += ["--no-cov"]
-    if attempt != "rest":
+    if attempt in ("recheck", "witness"):
         extra += ["--maxfail=1"] + (["-n0"] if hasattr(options, "numprocesses") else [])
     end = args.index("--") if "--" in args else len(args)
     args[end:end] = extra
@@ -48,7 +47,6 @@ class Reporter:
         # Under xdist the workers collect and report, and the controller does neither.
         self.collects = False
         self.hidden: dict[str, str] = {}
-        self.chosen: dict[str, bool] = {}
         self.has_deselected = False
 
     @pytest.hookimpl(optionalhook=True)
@@ -109,15 +107,14 @@ class Reporter:
         names += [module.nodeid + self.suffix for module in self.skipped_modules]
         # Under tox the shim's command is not pytest's.
         root = None if "HTH_CASE_SUFFIX" in os.environ else str(config.rootpath)
-        chosen = self.chosen = choose(self.events, names, root=root, inputs=config.args)
-        if not all(name in chosen for name in names):
+        kept = choose(self.events, names, root=root, inputs=config.args)
+        if not all(name in kept for name in names):
             self.waive_coverage()
+        chosen = {name for name, runs_now in kept.items() if runs_now}
         config.hook.pytest_deselected(
             items=[item for item in items if item.nodeid + self.suffix not in chosen]
         )
         items[:] = [item for item in items if item.nodeid + self.suffix in chosen]
-        # Last, so that no case runs in what a known failure leaves behind.
-        items.sort(key=lambda item: chosen[item.nodeid + self.suffix])
         for module in self.skipped_modules:
             if module.nodeid + self.suffix in chosen:
                 self.end(module.nodeid, "skipped", 0, **evidence(module))
@@ -126,13 +123,6 @@ class Reporter:
         if self.collects:
             self.reports = []
             send(self.events, "started", name=nodeid + self.suffix)
-
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
-        """As an xfail, a known failure stops neither tox nor `-x`, and leaves the status to other faults."""
-        report = (yield).get_result()
-        if report.failed and report.when != "teardown" and self.chosen.get(item.nodeid + self.suffix):
-            report.outcome, report.wasxfail = "skipped", KNOWN_FAILURE
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self.collects:
@@ -144,11 +134,7 @@ class Reporter:
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         seconds = sum(report.duration for report in self.reports)
-        failures = [
-            report
-            for report in self.reports
-            if report.failed or getattr(report, "wasxfail", "") == KNOWN_FAILURE
-        ]
+        failures = [report for report in self.reports if report.failed]
         # Subtests report before the case that holds them.
         outcomes = [report for report in self.reports if report.when == "call" or report.skipped]
         if failures:
