@@ -24,7 +24,7 @@ impl<'a> Interruptible<'a> {
             {
                 // CTest writes line by line. Waking for each would take time from the tests.
                 if length < buffer.len() / 16 {
-                    thread::sleep(Duration::from_millis(4));
+                    thread::sleep(Duration::from_millis(16));
                 }
             }
         });
