@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use askama::Template;
 use serde_json::Value;
 
-use super::{Test, Tree, start, test::settings, tree::TEST_FILE};
+use super::{Test, Tree, large, start, test::settings, tree::TEST_FILE};
 use crate::model::cmake_quoted;
 
 /// A test of ours, placed before the tree's own. If it has the name of one of those, CTest gives
@@ -34,6 +34,10 @@ pub struct DerivedTree<'a> {
     pub overrides: Vec<(&'a str, &'static str, String)>,
     /// CTest takes quadratic time to read tests, so they are dropped when only ours will run.
     pub drops_originals: bool,
+    /// For the same reason, a call that sets the properties of any other single test is withheld.
+    pub properties_only_of: Option<Vec<&'a str>>,
+    /// Gets each such call.
+    pub(super) withheld_log: Option<&'a Path>,
     /// For a tree that names none of its own.
     pub resource_file: Option<PathBuf>,
 }
@@ -62,12 +66,22 @@ impl<'a> DerivedTree<'a> {
             added: Vec::new(),
             overrides: Vec::new(),
             drops_originals: false,
+            properties_only_of: None,
+            withheld_log: None,
             resource_file: None,
         }
     }
 
     /// The tests, in the order in which CTest numbers them.
     pub fn tests(&self) -> Result<Vec<Test>> {
+        if self.is_large() { large::tests(self) } else { self.ask_for_tests() }
+    }
+
+    pub fn is_large(&self) -> bool {
+        large::is_large(self.roots)
+    }
+
+    pub(super) fn ask_for_tests(&self) -> Result<Vec<Test>> {
         let output = self.query(&["--show-only=json-v1"])?;
         Test::parse_all(&output).with_context(|| self.cannot_list())
     }

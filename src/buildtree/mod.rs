@@ -3,6 +3,7 @@
 mod build;
 mod ctest;
 mod file_api;
+mod large;
 mod open_log;
 mod output;
 mod process;

@@ -154,6 +154,12 @@ impl<'a> Scheduler<'a> {
 
         let needs_fixture = |job: &Job| entries[job.positions[0]].test.has("FIXTURES_REQUIRED");
         derived.drops_originals = jobs.iter().all(|job| job.is_batch && !needs_fixture(job));
+        if jobs.iter().any(|job| job.is_batch) && derived.is_large() {
+            let folded: HashSet<_> =
+                jobs.iter().filter(|job| job.is_batch).flat_map(|job| &job.positions).collect();
+            let others = entries.iter().enumerate().filter(|(position, _)| !folded.contains(position));
+            derived.properties_only_of = Some(others.map(|(_, entry)| entry.test.name.as_str()).collect());
+        }
         let running = jobs.iter().flat_map(|job| &job.positions).map(|&position| &entries[position]);
         derived.resource_file = resources::file_for(running, self.run)?;
         derived.overrides = self.overrides(jobs)?;

@@ -193,3 +193,35 @@ fn a_foreign_suite_in_which_nothing_passed_is_not_green() {
     hth_run(&project, &["-R", "^no_"]).exits(3);
     hth_run(&project, &["-R", "one_passes", "--", "--gtest_shufle"]).exits(3).says("printed its help");
 }
+
+#[test]
+fn a_very_large_tree_is_read_as_a_small_one_is() {
+    let cases = ["Env.Arrives", "Env.ArrivesAgain", "Plain.Fails", "Plain.Passes", "Plain.Skips"].map(|case| {
+        let program = super::DISCOVERED.join("gtest_cases");
+        format!(
+            "add_test({case} {} --gtest_filter={case})
+             set_tests_properties({case} PROPERTIES ENVIRONMENT \"COLOUR=dark red\" DEF_SOURCE_LINE {case}:1)\n",
+            program.display()
+        )
+    });
+    let alike = "shell(inverted_too false WILL_FAIL ON)
+                 set_tests_properties(Plain.Fails PROPERTIES WILL_FAIL ON)
+                 set_tests_properties(Plain.Passes passes PROPERTIES LABELS both)";
+    for cmake in ["cmake-oldest", "cmake-newest"] {
+        let lists = format!("{EVERY_PROPERTY}{}{alike}", cases.concat());
+        let project = configured(foreign("NONE", &lists).using(cmake, "Ninja"));
+        let read = || {
+            let tree = hip_test_hierarchy::buildtree::tests_of(&project.build, None).unwrap();
+            let decisive = tree.into_iter().map(|mut test| {
+                test.properties.remove("DEF_SOURCE_LINE");
+                (test.name, test.command, test.properties)
+            });
+            let tests: Vec<_> = decisive.collect();
+            hth_run(&project, &["--fold", "--no-build", "-j2"]).exits(1).says("[gtest_cases (folded)]");
+            (tests, verdicts(&project.build))
+        };
+        let as_small = read();
+        fs::write(project.build.join("padding.cmake"), vec![b'#'; 5 << 20]).unwrap();
+        assert_eq!(read(), as_small, "{cmake}");
+    }
+}
