@@ -103,7 +103,7 @@ impl CaseList {
     fn add(&mut self, path: &Path, text: &str, platform: &Platform) -> Located<()> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let lines = conditions::active_lines(&text, &|name| platform.defines(name))?;
-        let is_json = lines.iter().any(|(_, line)| line.starts_with('{'));
+        let is_json = is_json(&lines);
         let items = if is_json {
             json_items(&lines)?
         } else {
@@ -139,6 +139,16 @@ impl Pattern {
         let regex = || self.regex.get_or_init(|| Regex::new(&format!("^(?:{})$", self.source)).ok()).as_ref();
         name.starts_with(&self.prefix) && regex().is_some_and(|regex| regex.is_match(name).unwrap_or(false))
     }
+}
+
+/// A brace that opens an object with a key, which no case's name does. Comments may come before it.
+fn is_json(lines: &[(usize, &str)]) -> bool {
+    let opens_object = |line: &str| {
+        line.strip_prefix('{')
+            .map(str::trim)
+            .is_some_and(|rest| rest.is_empty() || rest == "}" || rest.starts_with(['"', '/']))
+    };
+    lines.iter().any(|(_, line)| opens_object(line))
 }
 
 /// The strings of the `DisabledTests` array. The files are not JSON until preprocessed: they hold

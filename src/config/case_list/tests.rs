@@ -60,6 +60,14 @@ fn plain_lines_are_literal_but_for_a_star() {
 }
 
 #[test]
+fn a_plain_name_may_start_with_a_brace() {
+    assert_eq!(
+        listed("{1} is one\nA.b\n{} is empty", "gfx90a", "{1} is one,A.b,{} is empty,C"),
+        "{1} is one,A.b,{} is empty"
+    );
+}
+
+#[test]
 fn a_broken_list_names_its_line() {
     for (text, start) in [
         ("a\n#if defined X\nb", "2: this #if is never closed"),
