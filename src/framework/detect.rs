@@ -10,7 +10,7 @@ use std::{
 use memchr::memmem::Finder;
 use object::{Object, ObjectSection, ReadCache};
 
-use super::log;
+use super::{empty_run::GTEST_HELP, log};
 use crate::model::FrameworkKind;
 
 /// For each framework, a line of its help text, and a symbol for when it is a shared library. The
@@ -21,7 +21,7 @@ const SIGNATURES: [(&str, FrameworkKind); 7] = [
     ("_ZN5Catch7AutoReg", FrameworkKind::Catch2),
     ("lists all matching tests by name", FrameworkKind::Doctest),
     ("_ZN7doctest6detail7regTest", FrameworkKind::Doctest),
-    ("This program contains tests written using", FrameworkKind::Gtest),
+    (GTEST_HELP, FrameworkKind::Gtest),
     ("_ZN7testing8internal", FrameworkKind::Gtest),
 ];
 

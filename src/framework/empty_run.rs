@@ -1,5 +1,7 @@
 //! The lines by which a framework, about to exit with 0, says that no case passed.
 
+pub(super) const GTEST_HELP: &str = "This program contains tests written using";
+
 /// `Some(true)` for such a line, and `Some(false)` for a closing line with passes.
 pub fn says_none_passed(line: &str) -> Option<bool> {
     if let Some(count) = line.strip_prefix("[  PASSED  ] ") {
@@ -15,5 +17,5 @@ pub fn says_none_passed(line: &str) -> Option<bool> {
 
 /// GoogleTest answers a flag that it does not know with its help, and exits with 0.
 pub fn opens_help(line: &str) -> bool {
-    line.starts_with("This program contains tests written using")
+    line.starts_with(GTEST_HELP)
 }

@@ -33,7 +33,7 @@ pub(super) fn of_v2(
     Ok(whole.then_some(names))
 }
 
-/// To a file v3 writes each token by itself, which takes six times as long. On the console other
+/// To a file v3 writes each token by itself, which is several times slower. On the console other
 /// output may come between the lines, so only the names' own elements are read.
 pub(super) fn of_v3(
     mut args: Vec<OsString>,

@@ -172,20 +172,19 @@ fn has_guard(header: &str) -> bool {
                 .collect()
         })
         .collect();
-    let is = |directive: &[&str], start: &[&str]| directive.starts_with(start);
     let mut depth = 0;
     let first_end = directives.iter().position(|directive| {
         depth += i32::from(directive.first().is_some_and(|word| word.starts_with("if")));
-        depth -= i32::from(is(directive, &["endif"]));
+        depth -= i32::from(directive.starts_with(&["endif"]));
         depth == 0
     });
     let is_enclosed = match &directives[..] {
         [condition, definition, ..] => match condition[..] {
-            ["ifndef", name, ..] | ["if", "!defined", name] => is(definition, &["define", name]),
+            ["ifndef", name, ..] | ["if", "!defined", name] => definition.starts_with(&["define", name]),
             _ => false,
         },
         _ => false,
     };
     is_enclosed && first_end == Some(directives.len() - 1)
-        || directives.iter().any(|directive| is(directive, &["pragma", "once"]))
+        || directives.iter().any(|directive| directive.starts_with(&["pragma", "once"]))
 }
