@@ -14,7 +14,7 @@ pub use build::{Builder, NEEDS_FILE};
 pub use ctest::{AddedTest, DerivedTree, tests_of};
 pub use file_api::Artifacts;
 pub use open_log::{failures_in_open_log, last_failures, tests_in_open_log};
-pub use output::{Ending, Line, Outcome, exception_code};
+pub use output::{Ending, Line, Outcome, exception_code, names_stop};
 pub use process::{CANNOT_START, merged_output, start};
 pub use test::{Test, settings};
 pub use tree::{TEST_FILE, Target, Tree};

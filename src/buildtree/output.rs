@@ -84,6 +84,11 @@ impl Ending<'_> {
     }
 }
 
+/// Whether CTest's words for an exception name a signal that is used to stop whole jobs.
+pub fn names_stop(detail: &str) -> bool {
+    ["Interrupt", "SIGHUP", "Subprocess terminated", "Subprocess killed"].contains(&detail)
+}
+
 /// The Windows exception in CTest's words for an outcome.
 pub fn exception_code(detail: &str) -> Option<i32> {
     u32::from_str_radix(detail.trim().strip_prefix("Exit code 0x")?, 16).ok().map(|code| code as i32)

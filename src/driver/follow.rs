@@ -14,14 +14,14 @@ use super::{
     exception::{self, LoadingFor},
 };
 use crate::{
-    buildtree::{Line, Outcome, Test, Tree, exception_code},
+    buildtree::{Line, Outcome, Test, Tree, exception_code, names_stop},
     framework::{self, log::Tail},
     generate::quote::anchored,
     journal::{Journal, RunDir},
     model::{
         CaseResult, EntryError, Evidence, FrameworkKind, Identity, Verdict, safe_label, sanitizer_report,
     },
-    os,
+    os::{self, Supervisor},
 };
 
 /// What stands behind one of CTest's numbers.
@@ -57,6 +57,7 @@ pub struct Follower<'a> {
     tree: &'a Tree,
     subjects: &'a [Subject<'a>],
     loading_for: LoadingFor<'a>,
+    supervisor: &'a Supervisor,
     running: HashMap<usize, Running>,
     last_started: usize,
     logs: HashMap<Option<&'a str>, BufWriter<File>>,
@@ -81,9 +82,10 @@ impl<'a> Follower<'a> {
         tree: &'a Tree,
         subjects: &'a [Subject<'a>],
         loading_for: LoadingFor<'a>,
+        supervisor: &'a Supervisor,
     ) -> Self {
         let (running, logs, seen) = Default::default();
-        Self { run, console, tree, subjects, loading_for, running, last_started: 0, logs, seen }
+        Self { run, console, tree, subjects, loading_for, supervisor, running, last_started: 0, logs, seen }
     }
 
     pub fn follow(&mut self, output: impl BufRead) -> Result<()> {
@@ -164,6 +166,11 @@ impl<'a> Follower<'a> {
         seconds: f64,
         ran: Running,
     ) -> Result<bool> {
+        if outcome == Outcome::Exception && names_stop(detail) {
+            self.supervisor.await_interruption();
+        }
+        let is_cut_off = matches!(outcome, Outcome::Exception | Outcome::Failed)
+            && self.supervisor.interruption().is_some();
         let explained =
             exception_code(detail).map(|code| exception::explain(code, subject.foreign, self.loading_for));
         let detail = explained.as_deref().unwrap_or(detail);
@@ -198,6 +205,8 @@ impl<'a> Follower<'a> {
         if subject.foreign.is_none() {
             match outcome {
                 Outcome::Passed | Outcome::Skipped => return Ok(false),
+                // The shim's own journal says how far it got.
+                _ if is_cut_off => return Ok(true),
                 Outcome::Failed => {
                     self.seen
                         .failed_shims
@@ -216,7 +225,8 @@ impl<'a> Follower<'a> {
             (_, evidence) => {
                 let evidence = evidence.or(reason);
                 let name = subject.name.to_owned();
-                journal.case(&CaseResult { name, verdict, seconds, evidence: evidence.map(Box::new) })?;
+                let result = CaseResult { name, verdict, seconds, evidence: evidence.map(Box::new) };
+                journal.case(&if is_cut_off { result.cut_off() } else { result })?;
             }
         }
         journal.finish().map(|_| is_bad)

@@ -46,6 +46,8 @@ pub struct Scheduler<'a> {
     /// Leaves out fixtures and the project's hooks.
     pub only_lists: bool,
     pub is_shard: bool,
+    /// A task of Slurm's, whose red results are kept unless a stop came with them.
+    pub is_resumable: bool,
 }
 
 /// What one call of CTest showed beyond the journals.
@@ -76,6 +78,7 @@ impl<'a> Scheduler<'a> {
             environment: &[],
             only_lists: false,
             is_shard: false,
+            is_resumable: false,
         })
     }
 
@@ -106,7 +109,14 @@ impl<'a> Scheduler<'a> {
         drop(command); // It holds the pipe open.
         self.console.testing(jobs.len());
         let loading_for = |executable: &Path| self.loading_for(executable);
-        let mut follower = Follower::new(self.run, self.console, self.catalog.tree, &subjects, &loading_for);
+        let mut follower = Follower::new(
+            self.run,
+            self.console,
+            self.catalog.tree,
+            &subjects,
+            &loading_for,
+            &self.supervisor,
+        );
         follower.follow(BufReader::new(Interruptible::new(output, &self.supervisor)))?;
         let exit = loop {
             if self.supervisor.interruption().is_some() {
@@ -120,6 +130,9 @@ impl<'a> Scheduler<'a> {
         carry_costs(&directory.join(COSTS), &kept_costs);
 
         let seen = follower.seen;
+        if self.is_resumable && !seen.red.is_empty() {
+            self.supervisor.await_interruption();
+        }
         let lost = numbers.iter().filter(|number| !seen.ended.contains(number)).count();
         let fault = match self.supervisor.interruption() {
             Some(signal) => Some(EntryError::unproven(format!("the run was stopped by {signal}"))),
@@ -155,8 +168,7 @@ impl<'a> Scheduler<'a> {
         let needs_fixture = |job: &Job| entries[job.positions[0]].test.has("FIXTURES_REQUIRED");
         derived.drops_originals = jobs.iter().all(|job| job.is_batch && !needs_fixture(job));
         if jobs.iter().any(|job| job.is_batch) && derived.is_large() {
-            let folded: HashSet<_> =
-                jobs.iter().filter(|job| job.is_batch).flat_map(|job| &job.positions).collect();
+            let folded = folded_positions(jobs);
             let others = entries.iter().enumerate().filter(|(position, _)| !folded.contains(position));
             derived.properties_only_of = Some(others.map(|(_, entry)| entry.test.name.as_str()).collect());
         }
@@ -170,8 +182,7 @@ impl<'a> Scheduler<'a> {
     fn overrides(&self, jobs: &[Job]) -> Result<Vec<(&'a str, &'static str, String)>> {
         let (mut overrides, mut environments) = (Vec::new(), HashMap::new());
         let positions: Vec<_> = jobs.iter().flat_map(|job| &job.positions).copied().collect();
-        let folded: HashSet<_> =
-            jobs.iter().filter(|job| job.is_batch).flat_map(|job| &job.positions).collect();
+        let folded = folded_positions(jobs);
         let opened: HashSet<_> =
             jobs.iter().filter(|job| job.uses_shim).map(|job| job.positions[0]).collect();
         for position in self.catalog.with_fixtures(&positions).into_iter().filter(|it| !folded.contains(it)) {
@@ -219,6 +230,10 @@ impl<'a> Scheduler<'a> {
         command.env(RUN_VARIABLE, self.run.path());
         command
     }
+}
+
+fn folded_positions(jobs: &[Job]) -> HashSet<usize> {
+    jobs.iter().filter(|job| job.is_batch).flat_map(|job| job.positions.iter().copied()).collect()
 }
 
 /// As a value of CTest's `ENVIRONMENT_MODIFICATION`.

@@ -78,6 +78,7 @@ impl<'a> Session<'a> {
         scheduler.libraries = libraries;
         scheduler.environment = &manner.environment;
         scheduler.is_shard = manifest.shard.is_some();
+        scheduler.is_resumable = options.spread.slurm_task.is_some();
         Ok(Self {
             options,
             planner,

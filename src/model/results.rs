@@ -20,6 +20,13 @@ impl CaseResult {
     pub fn because(name: impl Into<String>, verdict: Verdict, reason: impl Into<String>) -> Self {
         Self { name: name.into(), verdict, seconds: 0.0, evidence: Some(Box::new(Evidence::saying(reason))) }
     }
+
+    /// For a red result that came together with a signal to stop the run.
+    pub fn cut_off(mut self) -> Self {
+        let evidence = self.evidence.get_or_insert_default();
+        evidence.message = format!("{} as the run was being stopped\n{}", self.verdict, evidence.message);
+        Self { verdict: Verdict::NotRun, ..self }
+    }
 }
 
 /// Why a case got its verdict.

@@ -5,6 +5,7 @@ mod environment;
 mod exit;
 pub mod scratch;
 mod shell;
+mod stop;
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -32,6 +33,7 @@ pub use exit::Exit;
 pub use files::{change_stamp, path_for_argument};
 pub use platform::{Child, Supervisor};
 pub use shell::{shell_command, shell_words, split_words};
+pub use stop::STOP_DELAY;
 
 pub const IS_WINDOWS: bool = cfg!(windows);
 

@@ -57,7 +57,7 @@ impl Supervisor {
         let process = command.process_group(0).spawn()?;
         self.0.running.set(self.0.running.get() + 1);
         self.0.tell_guardian(process.id() as pid_t);
-        Ok(Child { process, shared: self.0.clone(), exit: None })
+        Ok(Child { process, supervisor: self.clone(), exit: None, was_killed: false })
     }
 
     /// Sleeps until a child ends, a signal arrives or the time is up.
@@ -102,22 +102,29 @@ impl Shared {
 /// A process and its descendants, all of which end with it.
 pub struct Child {
     process: process::Child,
-    shared: Rc<Shared>,
+    supervisor: Supervisor,
     exit: Option<Exit>,
+    was_killed: bool,
 }
 
 impl Child {
+    /// Look at [`Supervisor::interruption`] after this, before taking the exit for the child's fault.
     pub fn try_wait(&mut self) -> io::Result<Option<Exit>> {
         if self.exit.is_none()
             && let Some(status) = self.process.try_wait()?
         {
+            let exit = status.signal().map_or(Exit::Status(status.code().unwrap_or(1)), Exit::Fault);
+            if is_stop(exit) && !self.was_killed {
+                self.supervisor.await_interruption();
+            }
             self.kill();
-            self.exit = Some(status.signal().map_or(Exit::Status(status.code().unwrap_or(1)), Exit::Fault));
-            self.shared.tell_guardian(-(self.process.id() as pid_t));
-            self.shared.running.set(self.shared.running.get() - 1);
+            self.exit = Some(exit);
+            let shared = &self.supervisor.0;
+            shared.tell_guardian(-(self.process.id() as pid_t));
+            shared.running.set(shared.running.get() - 1);
             // While another process runs, an orphan may be one that it still uses.
-            if self.shared.running.get() == 0 {
-                self.shared.end_orphans();
+            if shared.running.get() == 0 {
+                shared.end_orphans();
             }
         }
         Ok(self.exit)
@@ -145,6 +152,7 @@ impl Child {
 
     pub fn kill(&mut self) {
         if self.exit.is_none() {
+            self.was_killed = true;
             // SAFETY: plain integers. The group is the one that this child was started in.
             unsafe { libc::kill(-(self.process.id() as pid_t), libc::SIGKILL) };
             let _ = self.process.kill(); // it may have left its own group
@@ -157,6 +165,13 @@ impl Drop for Child {
         self.kill();
         let _ = self.process.wait().and_then(|_| self.try_wait());
     }
+}
+
+/// Ended by a signal that is used to stop whole jobs. A shell passes that on as a status.
+fn is_stop(exit: Exit) -> bool {
+    [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGKILL]
+        .into_iter()
+        .any(|signal| [Exit::Fault(signal), Exit::Status(128 + signal)].contains(&exit))
 }
 
 extern "C" fn note_signal(signal: c_int) {

@@ -34,8 +34,6 @@ use super::{Exit, dialog, exception};
 /// `WaitForMultipleObjects` takes no more.
 const MOST_AWAITED: usize = 64;
 const DIALOG_INTERVAL: Duration = Duration::from_secs(1);
-/// How long a Ctrl-Break that has ended a child may take to reach us too.
-const BREAK_DELAY: Duration = Duration::from_secs(2);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -68,14 +66,7 @@ impl Supervisor {
         let process = command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP).spawn()?;
         let handle = process.as_raw_handle();
         self.running.borrow_mut().push(handle);
-        let child = Child {
-            process,
-            job,
-            supervisor: self.clone(),
-            exit: None,
-            searched: Instant::now(),
-            was_broken_off: false,
-        };
+        let child = Child { process, job, supervisor: self.clone(), exit: None, searched: Instant::now() };
         // SAFETY: `child` owns both handles.
         unsafe {
             checked(AssignProcessToJobObject(child.job.as_raw_handle(), handle))?;
@@ -111,10 +102,10 @@ pub struct Child {
     exit: Option<Exit>,
     /// When it was last searched for an error dialog.
     searched: Instant,
-    was_broken_off: bool,
 }
 
 impl Child {
+    /// Look at [`Supervisor::interruption`] after this, before taking the exit for the child's fault.
     pub fn try_wait(&mut self) -> io::Result<Option<Exit>> {
         if self.exit.is_some() {
             return Ok(self.exit);
@@ -122,10 +113,9 @@ impl Child {
         if let Some(status) = self.process.try_wait()? {
             self.kill();
             let exit = exception::classify(status.code().unwrap_or(1));
-            // Ctrl-Break reaches every group. The caller must see it before it takes this for a crash.
-            if exit == exception::BROKEN_OFF && !std::mem::replace(&mut self.was_broken_off, true) {
-                await_interruption();
-                return Ok(None);
+            // Ctrl-Break reaches every group.
+            if exit == exception::BROKEN_OFF {
+                self.supervisor.await_interruption();
             }
             self.withdraw();
             self.exit = Some(exit);
@@ -212,13 +202,6 @@ fn new_job() -> io::Result<OwnedHandle> {
         )
     })?;
     Ok(job)
-}
-
-fn await_interruption() {
-    let started = Instant::now();
-    while !INTERRUPTED.load(Ordering::Relaxed) && started.elapsed() < BREAK_DELAY {
-        thread::sleep(Duration::from_millis(1));
-    }
 }
 
 extern "system" fn note_interruption(_event: u32) -> i32 {

@@ -122,8 +122,9 @@ impl<'a> Session<'a> {
 
     /// Takes in what a process has done. With `record`, its verdicts go to the journal.
     pub fn poll(&mut self, process: &mut Process, record: bool) -> Result<Option<Outcome>> {
+        process.child.try_wait()?;
         if self.starter.supervisor.interruption().is_some() {
-            process.abandon();
+            process.interrupt();
         }
         let mut outcome = process.poll(record.then_some(&mut self.recorder))?;
         outcome.iter_mut().try_for_each(|outcome| self.place_skip_markers(outcome, record))?;
@@ -185,8 +186,9 @@ impl Starter<'_> {
     ) -> Result<Option<Exit>> {
         let (started, mut answer) = (Instant::now(), None);
         while started.elapsed() < limit {
+            let exit = child.try_wait()?;
             self.check_interruption()?;
-            if let Some(exit) = child.try_wait()? {
+            if let Some(exit) = exit {
                 self.witness.borrow_mut().look(child);
                 return Ok(Some(exit));
             }

@@ -14,6 +14,7 @@ mod runtime_proof;
 mod scale;
 mod shared_data;
 mod shim;
+mod stops;
 mod superbuilds;
 mod support;
 mod wine;

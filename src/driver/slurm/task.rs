@@ -8,7 +8,8 @@ use super::TIMINGS_FILE;
 use crate::{
     driver::{OWN_ENTRY, catalog::Catalog, fold, options::RunOptions},
     journal::{self, Manifest, RunDir},
-    model::{EntryResult, RunShard, Shard, Verdict},
+    model::{EntryResult, RunShard, Shard, Status, Verdict},
+    os::STOP_DELAY,
 };
 
 pub struct Task {
@@ -43,7 +44,14 @@ impl Task {
     ) -> Result<()> {
         let earlier = Manifest::read(&self.run)?;
         let is_same = earlier.rounds <= 1 && earlier.shard.is_some_and(|shard| shard.plan == plan.plan);
-        let kept = journal::withdraw(&self.run, |entry| !is_same || !is_finished(entry))?;
+        let entries = journal::read_run(&self.run)?.entries;
+        let stopped = entries.iter().rfind(|entry| entry.identity.name == OWN_ENTRY).map(|own| own.started);
+        let is_stale =
+            |entry: &&EntryResult| !is_same || !is_finished(entry) || may_be_casualty(entry, stopped);
+        // An entry has two journals if its shim was killed.
+        let stale: HashSet<_> = entries.iter().filter(is_stale).map(|entry| &*entry.identity.name).collect();
+        journal::withdraw(&self.run, &stale)?;
+        let kept: Vec<_> = entries.iter().filter(|entry| !stale.contains(&*entry.identity.name)).collect();
         let batches = kept.iter().filter(|entry| entry.identity.name.ends_with(fold::SUFFIX));
         let folded = batches.flat_map(|batch| &batch.cases).map(|case| &case.name);
         let done: HashSet<_> = kept.iter().map(|entry| &entry.identity.name).chain(folded).collect();
@@ -57,6 +65,12 @@ fn is_finished(entry: &EntryResult) -> bool {
     let is_unproven =
         entry.counts().any(Verdict::is_unproven) || entry.errors.iter().any(|error| error.unproven);
     !is_unproven && entry.identity.name != OWN_ENTRY
+}
+
+/// It ended red as its task was stopped, and a test can fail in any way of a signal to its helpers.
+fn may_be_casualty(entry: &EntryResult, stopped: Option<f64>) -> bool {
+    let is_close = |stopped| entry.started + entry.seconds + 2.0 * STOP_DELAY.as_secs_f64() > stopped;
+    entry.status() == Status::Red && stopped.is_some_and(is_close)
 }
 
 pub fn is_complete(whole: &RunDir, index: usize) -> Result<bool> {

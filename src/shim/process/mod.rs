@@ -57,6 +57,7 @@ pub struct Process {
     /// `last_event` when the time ran out. If it has moved since, the case had in fact returned.
     timed_out: Option<Instant>,
     killed: bool,
+    interrupted: bool,
     /// Another case started after the red one.
     overran: bool,
     outcome: Outcome,
@@ -86,6 +87,7 @@ impl Process {
             running_is_recorded: false,
             timed_out: None,
             killed: false,
+            interrupted: false,
             overran: false,
             outcome: Outcome::default(),
         }
@@ -109,8 +111,15 @@ impl Process {
         self.kill();
     }
 
+    /// The whole run is being stopped, perhaps by a signal that this process got too.
+    pub fn interrupt(&mut self) {
+        self.interrupted = true;
+        self.abandon();
+    }
+
+    /// Goes by what the child's last `try_wait` found.
     pub fn poll(&mut self, mut recorder: Option<&mut Recorder>) -> Result<Option<Outcome>> {
-        let exit = self.child.try_wait()?;
+        let exit = self.child.exit();
         let (mut events, began) = (Vec::new(), Instant::now());
         loop {
             let more = self.follower.poll(&mut events)?;
@@ -233,6 +242,12 @@ impl Process {
             }
         }
         self.attach_own_output()?;
+        // Catch2 and doctest report the signal as a failure of the running case.
+        let is_doubtful = self.interrupted && !self.overran && self.timed_out.is_none();
+        if let Some(red) = self.outcome.red.take_if(|_| is_doubtful) {
+            self.outcome.abandoned = true;
+            recorder.iter_mut().try_for_each(|recorder| recorder.case(&red.result.clone().cut_off()))?;
+        }
         if let (Some(red), Some(recorder)) = (&self.outcome.red, recorder) {
             recorder.case(&red.result)?;
         }

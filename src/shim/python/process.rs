@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Attempt, PythonSuite,
-    follow::{Event, Follower},
+    follow::{Ended, Event, Follower},
 };
 use crate::{
     framework::log,
@@ -37,7 +37,17 @@ impl PythonSuite<'_, '_> {
             let exit = child.try_wait()?;
             self.session.starter.witness.get_mut().look(&child);
             while let Some(event) = follower.next()? {
-                self.take_in(event, attempt, &log, &mut seen)?;
+                match event {
+                    // A worker, or a command of lit's, may have got the signal too.
+                    Event::Ended(Ended { result, .. })
+                        if result.verdict.is_red() && self.session.check_interruption().is_err() =>
+                    {
+                        if self.chosen.contains(&result.name) && !self.decided.contains_key(&result.name) {
+                            self.session.recorder.case(&result.cut_off())?;
+                        }
+                    }
+                    event => self.take_in(event, attempt, &log, &mut seen)?,
+                }
             }
             follower.newly_slow(SLOW).try_for_each(|name| self.session.recorder.running(name))?;
             self.session.recorder.journal.flush()?;

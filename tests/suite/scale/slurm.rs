@@ -161,6 +161,22 @@ fn cancelled_tasks_are_not_green_and_resuming_runs_only_what_is_missing() {
 }
 
 #[test]
+fn a_failure_that_came_with_the_stop_is_run_again_and_an_earlier_one_is_not() {
+    // As if it had lost a helper: it fails in an ordinary way, and the task gets the signal just after.
+    let fragile = r#"[ -e hurt ] && exit; touch hurt; sleep 2.5
+        (sleep 0.1; kill $SLURM_TASK_PID) >/dev/null 2>&1 & false"#;
+    let cluster = Cluster::start(&format!(
+        "add_test(broken sh -c [[echo broken >>\"$LOG\"; false]])\nadd_test(fragile sh -c [=[{fragile}]=])
+         add_test(slow sh -c [[test -e again || sleep 300]])"
+    ));
+    run(&mut cluster.hth_run(&["--slurm=1", "-j3"])).exits(1).says("shard 1/1 is incomplete");
+    cluster.scratch.write("tree/again", "");
+    run(&mut cluster.hth_run(&["--resume"])).exits(1);
+    assert_eq!(verdicts(&cluster.tree), ["broken: failed", "fragile: passed", "slow: passed"]);
+    assert_eq!(cluster.scratch.lines("log"), ["broken"]);
+}
+
+#[test]
 fn ctrl_c_cancels_the_jobs_and_a_killed_submitter_loses_nothing() {
     let cluster = Cluster::start("add_test(t @CASES@)");
     let submitter = cluster.start_gated(&["--slurm=4", "--sbatch=--exclusive -w n1"]);
