@@ -9,6 +9,8 @@ use crate::{
     report::{self, Format},
 };
 
+const MOST_GAPS: usize = 10;
+
 /// Report the latest run of results directories or trees; several are merged
 #[derive(Args)]
 pub struct Summary {
@@ -28,7 +30,16 @@ impl Summary {
         let results = journal::gather(&self.directories)?;
         let has_baseline = !self.baselines.is_empty();
         let baseline = has_baseline.then(|| journal::gather_baseline(&self.baselines, &self.directories));
-        report::print_against(baseline.transpose()?.as_ref(), self.format, &results)?;
+        let baseline = baseline.transpose()?;
+        for (entry, gap) in baseline
+            .iter()
+            .flat_map(|baseline| baseline.errors())
+            .filter(|(_, it)| it.unproven)
+            .take(MOST_GAPS)
+        {
+            eprintln!("hth: the baseline is incomplete: {}: {}", entry.identity.name, gap.evidence.message);
+        }
+        report::print_against(baseline.as_ref(), self.format, &results)?;
         Ok(results.status())
     }
 }

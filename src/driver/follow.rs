@@ -129,7 +129,7 @@ impl<'a> Follower<'a> {
             }
             Line::Other => {
                 self.seen.remarks.push_line(line);
-                self.running.entry(self.last_started).and_modify(|running| running.remark = line.to_owned());
+                self.running.entry(self.last_started).and_modify(|running| running.add_remark(line));
                 self.last_started
             }
         };
@@ -241,6 +241,15 @@ impl<'a> Follower<'a> {
 }
 
 impl Running {
+    fn add_remark(&mut self, line: &str) {
+        // This one alone takes several lines.
+        if self.remark.starts_with("Insufficient resources") {
+            self.remark.extend(["\n", line]);
+        } else {
+            self.remark = line.to_owned();
+        }
+    }
+
     fn add_output(&mut self, text: &str) {
         if self.is_past_preamble {
             self.output.push_line(text);

@@ -23,7 +23,8 @@ pub fn file_for<'a>(entries: impl Iterator<Item = &'a Listed>, run: &RunDir) -> 
     }
     let gpus = devices::visible();
     let path = run.path().join("gpus.json");
-    (!gpus.is_empty())
+    // Where discovery finds none at all, as on Windows, the tests may know better.
+    (!gpus.is_empty() || !devices::present().is_empty())
         .then(|| journal::replace_json(&path, &devices::resource_file(&gpus, 1)).map(|()| path.clone()))
         .transpose()
 }

@@ -60,6 +60,7 @@ impl<'a> Session<'a> {
             libraries.build_bin.or_else(|| Some(tree.join("bin")).filter(|bin| bin.is_dir()));
         let manifest = Manifest {
             filter: options.selection.filter.as_ref().map(|filter| filter.as_str().to_owned()),
+            is_rerun: options.failed || options.changed,
             verbose: manner.verbose,
             rounds: manner.repeat.get(),
             launcher: manner.launcher().to_vec(),

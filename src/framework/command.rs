@@ -24,8 +24,9 @@ pub(super) struct PlainCommand {
 impl PlainCommand {
     pub fn new(entry: &Entry) -> Result<Self> {
         let reference = entry.expectations.reference_output.as_deref().map(Reference::read).transpose()?;
+        let name = &entry.identity.name;
         Ok(Self {
-            name: entry.identity.name.clone(),
+            name: entry.shard.map_or(&**name, |shard| shard.whole_name(name)).into(),
             args: entry.command[1..].to_vec(),
             reference,
             outcomes: entry.conditions.outcomes.clone(),

@@ -4,10 +4,7 @@
 use askama::Template;
 
 use super::quote::filters;
-use crate::{
-    model::GpuNeed,
-    rocm::devices::{ANY_GPU, COUNT_VARIABLE},
-};
+use crate::{model::GpuNeed, rocm::devices::ANY_GPU};
 
 /// Ends a CTest file that has entries which need GPUs.
 #[derive(Template)]

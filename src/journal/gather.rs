@@ -39,13 +39,13 @@ pub fn gather_baseline(directories: &[PathBuf], current: &[PathBuf]) -> Result<R
     let real = |run: &RunDir| run.path().canonicalize().ok();
     let current: Vec<_> =
         current.iter().filter_map(|directory| real(&RunDir::latest(directory).ok()??)).collect();
-    let read = |directory: &PathBuf| {
+    let earlier = |directory: &PathBuf| {
         let mut runs = RunDir::all(directory)?;
         runs.pop_if(|run| real(run).is_some_and(|path| current.contains(&path)));
         let no_run = || format!("--baseline {} holds no other run to compare with", directory.display());
-        read_run(&runs.pop().with_context(no_run)?)
+        runs.pop().with_context(no_run)
     };
-    Ok(merge(directories.iter().map(read).collect::<Result<_>>()?))
+    Ok(merge(read_shards(&directories.iter().map(earlier).collect::<Result<Vec<_>>>()?)?))
 }
 
 /// The results directory of one task of a run that a cluster carries out.
@@ -75,8 +75,12 @@ struct Split<'a> {
 fn read_shards(runs: &[RunDir]) -> Result<Vec<RunResults>> {
     let (mut results, mut splits) = (Vec::new(), Vec::<Split>::new());
     for run in runs {
-        let read = read_run(run)?;
-        if let Some(own) = Manifest::read(run)?.shard {
+        let (mut read, manifest) = (read_run(run)?, Manifest::read(run)?);
+        for entry in read.entries.iter_mut().filter(|_| manifest.is_rerun) {
+            entry.identity.name = entry.whole_name().to_owned();
+            (entry.shard, entry.portion) = (None, None);
+        }
+        if let Some(own) = manifest.shard {
             let entries = read.entries.iter().map(|entry| entry.whole_name().to_owned()).collect();
             let members = vec![(own.shard, own.plan, run.results())];
             let mut new = Split { plans: [own.plan].into(), entries, members };

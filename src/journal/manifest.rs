@@ -18,6 +18,8 @@ pub struct Manifest {
     pub expected: Vec<String>,
     /// The entries that it owed a result and did not run, which `--failed` takes up.
     pub unreached: Vec<String>,
+    /// `--failed` or `--changed` chose the entries, so some of an entry's `SHARDS` stand for themselves.
+    pub is_rerun: bool,
     /// Narrows every entry further. An entry may have no match, as long as some entry has one.
     pub filter: Option<String>,
     /// Print the output of passing cases too.

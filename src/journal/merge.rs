@@ -13,13 +13,12 @@ pub fn merge(runs: Vec<RunResults>) -> RunResults {
     }
     entries.sort_by(|a, b| a.identity.name.cmp(&b.identity.name));
     // Each shard of a run finds for itself that an entry is blocked.
-    entries.dedup_by(|a, b| {
-        let is_blocked = |entry: &EntryResult| {
-            !entry.is_part()
-                && entry.errors.is_empty()
-                && matches!(&entry.cases[..], [case] if case.verdict == Verdict::Blocked)
-        };
-        a.identity.name == b.identity.name && is_blocked(a) && is_blocked(b)
+    let mut blocked = HashSet::new();
+    entries.retain(|entry| match &entry.cases[..] {
+        [case] if case.verdict == Verdict::Blocked && entry.portion.is_none() && entry.errors.is_empty() => {
+            blocked.insert((entry.identity.name.clone(), case.name.clone()))
+        }
+        _ => true,
     });
     // A shard of the run that is missing is missing from every entry too. Once is enough to say so.
     let is_run_whole = entries.iter().all(|entry| entry.identity.name != census::OWN_ENTRY);

@@ -28,5 +28,5 @@ pub use record::FORMAT;
 pub use run_dir::{RUN_VARIABLE, RunDir, TREE_RESULTS};
 pub use timings::{EntryTimings, SPLIT_VARIABLE, Timings};
 pub use twin::{INSTALLED_ROOT, Twin, tree_results};
-pub use withdraw::{DEAD_GPU, withdraw};
+pub use withdraw::{DEAD_GPU, GPU_COUNT, withdraw};
 pub use write::Journal;

@@ -10,6 +10,10 @@ pub(super) fn join(entries: Vec<EntryResult>) -> Vec<EntryResult> {
     for round in entries {
         match joined.last_mut().filter(|first| first.identity.name == round.identity.name) {
             Some(first) => {
+                if first.rounds.is_empty() {
+                    first.rounds = first.spans();
+                }
+                first.rounds.extend(round.spans());
                 first.seconds += round.seconds;
                 first.cases.extend(round.cases);
                 first.logs.extend(round.logs);

@@ -27,7 +27,7 @@ pub use libraries::{Libraries, Runtime};
 pub use names::{normal, safe_label, short_digest};
 pub use pick::Pick;
 pub use quoting::cmake_quoted;
-pub use results::{CaseResult, Counts, EntryError, EntryResult, Evidence, RunResults};
+pub use results::{CaseResult, Counts, EntryError, EntryResult, Evidence, RunResults, Span};
 pub use sanitizer::sanitizer_report;
 pub use shard::{Part, Portion, RunShard, Shard, fingerprint};
 pub use verdict::{Status, Verdict};

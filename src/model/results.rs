@@ -101,9 +101,25 @@ pub struct EntryResult {
     pub runtimes: Vec<Runtime>,
     /// The GPUs that it was given, each named with its machine.
     pub gpus: Vec<String>,
+    /// Of an entry that ran several times: when and where each round did.
+    pub rounds: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Span {
+    pub started: f64,
+    pub seconds: f64,
+    pub gpus: Vec<String>,
 }
 
 impl EntryResult {
+    pub fn spans(&self) -> Vec<Span> {
+        match self.rounds.is_empty() {
+            true => vec![Span { started: self.started, seconds: self.seconds, gpus: self.gpus.clone() }],
+            false => self.rounds.clone(),
+        }
+    }
+
     /// Whether other shards have the rest of the entry.
     pub fn is_part(&self) -> bool {
         self.shard.is_some() || self.portion.is_some()
@@ -170,7 +186,7 @@ impl RunResults {
     /// A command that only serves other entries proves nothing about them.
     pub fn only_fixtures_passed(&self) -> bool {
         let only_serves = |entry: &EntryResult| {
-            entry.identity.is_fixture && entry.cases.iter().all(|case| case.name == entry.identity.name)
+            entry.identity.is_fixture && entry.cases.iter().all(|case| case.name == entry.whole_name())
         };
         let mut passing = self.entries.iter().filter(|entry| entry.status() == Status::Green).peekable();
         passing.peek().is_some() && passing.all(only_serves) && !self.entries.iter().all(only_serves)

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use super::{changes::Changes, rows::Row};
-use crate::model::{EntryResult, RunResults, Shard, Verdict};
+use crate::model::{EntryResult, RunResults, Shard, Span, Verdict};
 
 #[derive(Template)]
 #[template(path = "report/page.html", escape = "none")]
@@ -37,9 +37,7 @@ struct Entry<'a> {
     path: Vec<String>,
     variant: Option<&'a str>,
     shard: Option<Shard>,
-    gpus: &'a [String],
-    started: f64,
-    seconds: f64,
+    spans: Vec<Span>,
     remarks: Vec<String>,
     names: Vec<&'a str>,
     /// A digit for each name.
@@ -65,9 +63,7 @@ impl<'a> Entry<'a> {
             path: super::place(identity).map(Into::into).chain([identity.name_without_variant()]).collect(),
             variant: identity.variant.as_deref(),
             shard: entry.shard,
-            gpus: &entry.gpus,
-            started: entry.started,
-            seconds: entry.seconds,
+            spans: entry.spans(),
             remarks: excluded.chain(entry.notes.iter().cloned()).collect(),
             names: rows().map(|row| row.name).collect(),
             verdicts: rows().map(|row| char::from(b'0' + row.verdict as u8)).collect(),

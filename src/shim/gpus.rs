@@ -8,7 +8,7 @@ use crate::{
     journal::{self, Journal, RunDir},
     model::{Entry, EntryError, Evidence, Verdict, short_digest},
     os::Setting,
-    rocm::devices::{self, Allocation, COUNT_VARIABLE, Masks, Vendor},
+    rocm::devices::{self, Allocation, Masks, Vendor},
 };
 
 pub(super) struct Gpus {
@@ -17,7 +17,7 @@ pub(super) struct Gpus {
     pub shortage: Option<String>,
     /// As reports name them. Empty if nothing narrows the entry to some of the machine's.
     names: Vec<String>,
-    /// How many were visible before the entry started, if anyone counted.
+    /// How many were visible when the run began, for an entry that asks for some.
     counted: Option<usize>,
     run: PathBuf,
 }
@@ -35,14 +35,14 @@ impl Gpus {
         let ids = match Allocation::inherited() {
             Ok(Some(Allocation { ids, settings })) => {
                 gpus.settings = settings;
-                gpus.counted = env::var(COUNT_VARIABLE).ok().and_then(|count| count.parse().ok());
+                gpus.counted = Some(first_count(run));
                 gpus.shortage = (ids.len() < needed).then(|| shortage(needed, ids.len(), "allotted to it"));
                 ids
             }
             Ok(None) => {
                 let masks = Masks::inherited();
                 gpus.settings = masks.repairs();
-                gpus.counted = (needed > 0).then(|| devices::visible().len());
+                gpus.counted = (needed > 0).then(|| first_count(run));
                 gpus.shortage = gpus
                     .counted
                     .filter(|&count| count < needed)
@@ -51,7 +51,32 @@ impl Gpus {
             }
             Err(error) => return Self { shortage: Some(error.to_string()), ..gpus },
         };
+        let ids = gpus.yield_to_own_masks(entry).unwrap_or(ids);
         Self { names: ids.iter().map(|id| format!("{} gpu {id}", machine())).collect(), ..gpus }
+    }
+
+    /// An entry's own mask counts within ours if it fits there, and else replaces them. Gives the GPUs
+    /// that such an entry sees.
+    fn yield_to_own_masks(&mut self, entry: &Entry) -> Option<Vec<String>> {
+        entry.environment.iter().find(|(name, _)| Masks::includes(name))?;
+        let shown_with = |settings: &[Setting]| {
+            let ours = |name: &str| {
+                settings.iter().find_map(|setting| match setting {
+                    Setting::Set(own, value) if own == name => Some(value.display().to_string()),
+                    _ => None,
+                })
+            };
+            Masks::new(|name| {
+                entry.declared(name).cloned().or_else(|| ours(name)).or_else(|| env::var(name).ok())
+            })
+            .machine_ids()
+        };
+        let (within, alone) = (shown_with(&self.settings), shown_with(&[]));
+        if within.len() >= alone.len() {
+            return Some(within);
+        }
+        self.settings.retain(|setting| !Masks::includes(setting.name()));
+        Some(alone)
     }
 
     pub fn introduce(&self, journal: &mut Journal) -> Result<()> {
@@ -93,13 +118,14 @@ impl Gpus {
 
     /// Many suites skip their cases when they find no device.
     pub fn review(&self, journal: &mut Journal) -> Result<()> {
-        if self.counted.is_none() {
+        let is_dead = self.are_known_dead();
+        if self.counted.is_none() && !is_dead {
             return Ok(());
         }
         journal.flush()?;
         let so_far = journal::read_entry(journal.path())?;
         if so_far.counts()[Verdict::Skipped] > 0
-            && let Some(evidence) = self.disappearance()
+            && let Some(evidence) = is_dead.then(String::new).or_else(|| self.disappearance())
         {
             self.report_death(&evidence, journal)?;
             journal.block(Verdict::Skipped)?;
@@ -112,6 +138,18 @@ impl Gpus {
         let names = self.names.iter().cloned().chain([machine()]);
         names.map(|name| self.run.join(format!("{}.{}", short_digest(&name), journal::DEAD_GPU)))
     }
+}
+
+/// A later entry would take a GPU that has vanished for one that never was. Counts under different
+/// masks cannot be compared.
+fn first_count(run: &RunDir) -> usize {
+    let viewer = serde_json::to_vec(&(machine(), Masks::inherited())).unwrap_or_default();
+    let file = run.path().join(format!("{}.{}", short_digest(viewer), journal::GPU_COUNT));
+    journal::read_json(&file).ok().flatten().unwrap_or_else(|| {
+        let count = devices::visible().len();
+        let _ = journal::replace_json(&file, &count); // the journal reports a full disk
+        count
+    })
 }
 
 fn shortage(needed: usize, present: usize, how: &str) -> String {

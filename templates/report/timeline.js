@@ -3,7 +3,8 @@ const BAR_HEIGHT = 22;
 const MOST_BARS = 5000;
 const NO_GPU = "no GPU assigned";
 
-const timed = data.entries.filter((entry) => entry.started > 0);
+// An entry that was repeated is here once for each round.
+const timed = data.entries.flatMap((entry) => entry.spans.map((span) => ({ ...entry, ...span }))).filter((entry) => entry.started > 0);
 const runStart = timed.reduce((first, entry) => Math.min(first, entry.started), Infinity);
 const runSeconds = timed.reduce((last, entry) => Math.max(last, entry.started + entry.seconds - runStart), 0);
 

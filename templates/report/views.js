@@ -48,7 +48,8 @@ function verdictPill(cell) {
 
 function details(row, columns) {
   const about = (cell) => {
-    const { name, gpus, shard } = cell.entry;
+    const { name, spans, shard } = cell.entry;
+    const gpus = new Set(spans.flatMap((span) => span.gpus));
     const facts = [name, duration(cell.seconds), ...gpus, ...(shard ? [`shard ${shard.index}/${shard.total}`] : [])];
     const className = data.verdicts[cell.verdict].tone;
     const output = cell.explanation ? [element("pre", { className }, cell.explanation)] : [];

@@ -3,6 +3,8 @@
 
 use std::env;
 
+use serde::Serialize;
+
 use super::Vendor;
 use crate::{os::Setting, rocm::topology::Gpu};
 
@@ -11,6 +13,7 @@ const HIP: &str = "HIP_VISIBLE_DEVICES";
 const CUDA: &str = "CUDA_VISIBLE_DEVICES";
 const OPENCL: &str = "GPU_DEVICE_ORDINAL";
 
+#[derive(Serialize)]
 pub struct Masks {
     rocr: Option<String>,
     hip: Option<String>,
@@ -24,6 +27,11 @@ impl Masks {
 
     pub fn new(variable: impl Fn(&str) -> Option<String>) -> Self {
         Self { rocr: variable(ROCR), hip: variable(HIP), cuda: variable(CUDA) }
+    }
+
+    /// Whether a variable is one of the masks.
+    pub fn includes(name: &str) -> bool {
+        [ROCR, HIP, CUDA, OPENCL].contains(&name)
     }
 
     /// Slurm names a job's GPUs in both variables. HIP would count the second within the first,

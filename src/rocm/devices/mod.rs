@@ -14,9 +14,6 @@ pub use resource_file::{ANY_GPU, is_gpu_type, resource_file};
 
 use super::topology;
 
-/// The number of GPUs that were visible when CTest started.
-pub const COUNT_VARIABLE: &str = "HTH_GPU_COUNT";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
     Amd,

@@ -75,6 +75,22 @@ fn shows_the_hierarchy_the_matrix_and_the_timeline() {
 }
 
 #[test]
+fn draws_each_round_of_a_repeated_entry_on_its_own_gpu() {
+    let results = Results::new();
+    results.file(&results.run.path().join("run.json").to_string_lossy(), r#"{"rounds": 2}"#);
+    for gpu in ["gpu 0", "gpu 1"] {
+        results.journal(named("gemm"), |journal| {
+            journal.gpus(vec![gpu.into()]).unwrap();
+            journal.case(&case("a", Verdict::Passed, 0.0)).unwrap();
+        });
+    }
+    let actions =
+        r#"note(all(".track").map((it) => it.previousSibling.firstChild.data + ": " + it.textContent));"#;
+    let seen = browse(&results, &results.report("html").exits(0).stdout, "view=timeline", actions);
+    assert_eq!(seen, ["gpu 0: gemm,gpu 1: gemm"]);
+}
+
+#[test]
 fn keeps_names_and_output_as_text() {
     let results = Results::of_every_kind();
     let actions = r#"note(texts("tr.case td:first-child")); note(texts("pre")); note(all("img, [src], [href]").length);"#;

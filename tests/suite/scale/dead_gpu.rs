@@ -1,5 +1,5 @@
 use super::*;
-use crate::support::python_path;
+use crate::support::{conformance::Bench, python_path, tool};
 
 /// Runs an entry of 2,000 cases in the run `shared`, on a machine of two GPUs.
 fn exec(scratch: &Scratch, name: &str, variables: &[(&str, &str)]) -> Ran {
@@ -109,5 +109,50 @@ fn true_failures_of_pytest_and_lit_keep_their_verdicts_and_the_runners_report() 
         let own_report = exec_python(&scratch, runner, &scratch.write("device", ""), "18");
         assert_eq!(tally(&scratch), ([8, 4, 0], 0), "{runner}");
         assert_eq!(own_report.matches("<failure").count(), 4, "{own_report}");
+    }
+}
+
+#[test]
+fn a_later_entry_that_skips_on_the_dead_gpu_is_blocked() {
+    let scratch = Scratch::new();
+    scratch.topology(&[90402]);
+    let device = scratch.write("device", "");
+    let variables = [("DEVICE", device.to_str().unwrap()), ("KILLER", "10"), ("CASES", "20"), ("SKIPS", "1")];
+    exec(&scratch, "first", &variables[..3]).exits(1);
+    exec(&scratch, "second", &variables).exits(3);
+    assert_eq!(tally(&scratch), ([10, 1, 29], 1));
+}
+
+#[test]
+fn one_case_that_passes_only_once_does_not_condemn_the_gpu() {
+    let scratch = Scratch::new();
+    scratch.topology(&[90402]);
+    let bench = Bench::new();
+    let mut cases = vec!["S.Once=mkdir made".to_owned()];
+    cases.extend((0..6).map(|index| format!("S.Broken{index}=false")));
+    let mut command = bench.script("gtest", &cases, &[]);
+    run(command.env("HTH_KFD_TOPOLOGY", scratch.path("nodes"))).exits(1).says("Failed: 6").omits("has died");
+}
+
+#[test]
+fn a_gpu_that_vanishes_between_entries_is_noticed_at_every_door() {
+    let declarations = format!(
+        "hip_test_add(a COMMAND sh -c [[rm \"$DEVICE\"]] GPUS 1)
+         hip_test_add(b COMMAND \"{}\" GPUS 1 PROPERTIES DEPENDS a)",
+        *CASES
+    );
+    let project = Project::new("NONE", &declarations);
+    project.configure(&[]).exits(0);
+    let scratch = Scratch::new();
+    let mut lit = Command::new(tool("python/bin/lit"));
+    lit.args(["-j1", "--order=lexical"]).arg(project.build.join("hth/lit"));
+    let foreign =
+        "add_test(b @CASES@)\nset_tests_properties(b PROPERTIES RESOURCE_GROUPS gpus:1 ENVIRONMENT KILLER=5)";
+    let mut opened = hth_run(&scratch.tree("foreign", foreign));
+    opened.arg("--cases");
+    for mut door in [lit, project.ctest_command(), hth_run(&project.build), opened] {
+        let nodes = scratch.topology(&[90402; 2]);
+        door.env("DEVICE", nodes.join("2/properties")).env("HTH_KFD_TOPOLOGY", nodes).env("SKIPS", "1");
+        assert_ne!(run(&mut door).says("2 GPUs were visible, and now 1").status, 0);
     }
 }

@@ -109,7 +109,9 @@ fn a_foreign_tree_gets_the_resource_file_that_it_expects() {
     );
     run(on_machine(&mut hth_run(&tree), &scratch, &[GFX942, GFX90A])).exits(0);
     assert_eq!(scratch.lines("log"), ["id:1,slots:1"]);
-    run(on_machine(&mut hth_run(&tree), &scratch, &[GFX942, GFX942])).exits(3).says("Blocked: 1");
+    let ran = run(on_machine(&mut hth_run(&tree), &scratch, &[GFX942, GFX942]));
+    ran.exits(3).says("Blocked: 1").says("Insufficient resources");
+    run(on_machine(hth_run(&tree).env("ROCR_VISIBLE_DEVICES", ""), &scratch, &[GFX90A])).exits(3);
 }
 
 fn exec_probe(scratch: &Scratch, variables: &[(&str, &str)], id: Option<&str>) -> Command {
@@ -174,14 +176,49 @@ fn doctor_finds_the_gpus_that_tests_would_get() {
 #[test]
 fn merged_shards_count_a_blocked_entry_once() {
     let declarations = format!(
-        "hip_test_add(many COMMAND \"{}\" GPUS 64)",
-        crate::support::conformance::executable("gtest").display()
+        "hip_test_add(many COMMAND \"{0}\" GPUS 64)\nhip_test_add(split COMMAND \"{0}\" GPUS 64 SHARDS 2)",
+        *CASES
     );
     let project = Project::new("NONE", &declarations);
     project.configure(&[]).exits(0);
     let in_tree = |words: &str| run(hth().args(words.split(' ')).current_dir(&project.build));
     for shard in 1..=3 {
-        in_tree(&format!("run --shard={shard}/3 --results={shard}")).exits(3).says("Blocked: 1");
+        in_tree(&format!("run --shard={shard}/3 --results={shard}")).exits(3).says("Blocked: 3");
     }
-    in_tree("summary 1 2 3").exits(3).says("Blocked: 1");
+    in_tree("summary 1 2 3").exits(3).says("Blocked: 3");
+}
+
+#[test]
+fn an_entrys_own_mask_always_leaves_it_a_gpu() {
+    let scratch = Scratch::new();
+    let project = project(
+        "probe(fits fits GPUS 1 ENVIRONMENT HIP_VISIBLE_DEVICES=0)
+         probe(beyond beyond GPUS 1 ENVIRONMENT HIP_VISIBLE_DEVICES=1)
+         hip_test_add(skips COMMAND echo HIP_SKIP_THIS_TEST GPUS 1 PROPERTIES ENVIRONMENT HIP_VISIBLE_DEVICES=0)",
+    );
+    project.configure(&[]).exits(0);
+    let mut command = hth_run(&project.build);
+    run(on_machine(command.arg("-j1").env("ROCR_VISIBLE_DEVICES", "2,5"), &scratch, &[GFX942; 8])).exits(0);
+    assert_eq!(
+        scratch.lines("log"),
+        ["beyond rocr=2,5 hip=1 cuda= id:0,slots:1", "fits rocr=2 hip=0 cuda=0 id:0,slots:1"]
+    );
+    assert!(summary(&project.build)["entries"][0]["gpus"][0].as_str().unwrap().ends_with(" gpu 5"));
+}
+
+#[test]
+fn trees_in_one_run_agree_on_what_a_whole_gpu_is() {
+    let scratch = Scratch::new();
+    let whole = project("probe(whole alone GPUS 1)\nprobe(another alone GPUS 1)");
+    let shared = project("probe(half alone GPUS 0.5)");
+    let trees = [&whole, &shared].map(|project| {
+        project.configure(&[]).exits(0);
+        format!("subdirs(\"{}\")\n", project.build.display())
+    });
+    for order in [trees.concat(), trees[1].clone() + &trees[0]] {
+        let mut command = hth_run(&scratch.tree("both", &order));
+        run(on_machine(command.args(["-j4", "--keep-going"]), &scratch, &[GFX942]))
+            .exits(0)
+            .says("Passed: 3");
+    }
 }

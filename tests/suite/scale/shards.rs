@@ -305,3 +305,24 @@ fn entries_of_one_case_each_are_dealt_whole() {
     assert_eq!(scratch.lines("log"), each_once(10));
     merged(&Vec::from_iter(&shards)).exits(0).says("Passed: 10");
 }
+
+#[test]
+fn the_summary_of_a_green_run_with_local_shards_is_green() {
+    let declarations =
+        format!("hip_test_add(t COMMAND \"{}\" SHARDS 2)\nhip_test_add(plain COMMAND true SHARDS 2)", *CASES);
+    let project = Project::new("NONE", &declarations);
+    project.configure(&[]).exits(0);
+    run(&mut hth_run(&project.build)).exits(0);
+    merged(&[&project.build]).exits(0).says("Passed: 21");
+    run(hth_run(&project.build).env("BROKEN_FROM", "19")).exits(1);
+    run(hth_run(&project.build).arg("--failed")).exits(0);
+    merged(&[&project.build]).exits(0).says("Total Tests: 1\n");
+}
+
+#[test]
+fn a_baseline_that_lacks_a_shard_says_so() {
+    let scratch = Scratch::new();
+    let (half, whole) = (exec(&scratch, "half", &["--shard=1/2"], &[]), exec(&scratch, "whole", &[], &[]));
+    let ran = run(hth().arg("summary").arg(whole).arg("--baseline").arg(half));
+    ran.exits(0).says("the baseline is incomplete: t: shard 2/2 is missing");
+}
