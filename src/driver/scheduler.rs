@@ -37,7 +37,7 @@ pub struct Scheduler<'a> {
     pub catalog: &'a Catalog<'a>,
     pub run: &'a RunDir,
     pub console: &'a Console,
-    supervisor: Supervisor,
+    pub supervisor: Supervisor,
     pub processes: usize,
     pub timeout_multiplier: f64,
     pub rocm_path: Option<&'a Path>,
@@ -46,8 +46,6 @@ pub struct Scheduler<'a> {
     /// Leaves out fixtures and the project's hooks.
     pub only_lists: bool,
     pub is_shard: bool,
-    /// A task of Slurm's, whose red results are kept unless a stop came with them.
-    pub is_resumable: bool,
 }
 
 /// What one call of CTest showed beyond the journals.
@@ -78,7 +76,6 @@ impl<'a> Scheduler<'a> {
             environment: &[],
             only_lists: false,
             is_shard: false,
-            is_resumable: false,
         })
     }
 
@@ -130,12 +127,9 @@ impl<'a> Scheduler<'a> {
         carry_costs(&directory.join(COSTS), &kept_costs);
 
         let seen = follower.seen;
-        if self.is_resumable && !seen.red.is_empty() {
-            self.supervisor.await_interruption();
-        }
         let lost = numbers.iter().filter(|number| !seen.ended.contains(number)).count();
-        let fault = match self.supervisor.interruption() {
-            Some(signal) => Some(EntryError::unproven(format!("the run was stopped by {signal}"))),
+        let fault = match self.stop() {
+            Some(stop) => Some(stop),
             None if lost > 0 || exit != Exit::SUCCESS && seen.red.is_empty() => {
                 let message =
                     format!("CTest itself failed: it {exit}, with {lost} tests left without a result");
@@ -145,6 +139,13 @@ impl<'a> Scheduler<'a> {
         };
         let red = seen.red.iter().map(|number| subjects[number - 1].identity.name.clone()).collect();
         Ok(Round { red, failed_shims: seen.failed_shims, fault })
+    }
+
+    /// The run's fault, if a signal has asked it to stop.
+    pub fn stop(&self) -> Option<EntryError> {
+        self.supervisor
+            .interruption()
+            .map(|signal| EntryError::unproven(format!("the run was stopped by {signal}")))
     }
 
     /// The derived tree, what each of its numbers stands for, and the numbers to run.

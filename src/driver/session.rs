@@ -79,7 +79,6 @@ impl<'a> Session<'a> {
         scheduler.libraries = libraries;
         scheduler.environment = &manner.environment;
         scheduler.is_shard = manifest.shard.is_some();
-        scheduler.is_resumable = options.spread.slurm_task.is_some();
         Ok(Self {
             options,
             planner,
@@ -123,6 +122,11 @@ impl<'a> Session<'a> {
             if !self.run_stage(stage)? {
                 break;
             }
+        }
+        // What ends together with a stop runs again, so a task must learn of one that is on its way.
+        if self.options.spread.slurm_task.is_some() && self.scheduler.stop().is_none() {
+            self.scheduler.supervisor.await_interruption();
+            self.scheduler.stop().into_iter().try_for_each(|stop| record_fault(run, stop))?;
         }
         let left: Vec<_> = stages.flatten().collect();
         let entries = left.iter().flat_map(|job| &job.positions).map(|&position| &catalog.entries[position]);
