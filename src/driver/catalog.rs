@@ -1,7 +1,7 @@
 //! What a tree can run: its entries, each placed in the hierarchy.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -21,6 +21,8 @@ pub struct Catalog<'a> {
     pub entries: Vec<Listed>,
     pub components: Vec<Component>,
     pub targets: Vec<Target>,
+    /// For each fixture, the positions of its set-ups and clean-ups.
+    servers: HashMap<String, Vec<usize>>,
 }
 
 pub struct Listed {
@@ -97,10 +99,13 @@ impl Listed {
         self.test.labels().any(|label| label == wanted)
     }
 
-    /// Categories of one executable are ordered by `DEPENDS`, but neither needs the other to have run.
-    pub fn is_tier_beside(&self, other: &Self) -> bool {
-        [self, other].iter().all(|entry| entry.is_ours && entry.test.option("--category").is_some())
-            && self.own_command() == other.own_command()
+    /// Its `DEPENDS` on `earlier` gives an order, and no need. So it is among the categories of one
+    /// executable, and for a clean-up, which CTest's list makes depend on each user of its fixture.
+    pub fn only_follows(&self, earlier: &Self) -> bool {
+        let is_cleaned = |fixture| self.test.list("FIXTURES_CLEANUP").any(|cleaned| cleaned == fixture);
+        earlier.test.list("FIXTURES_REQUIRED").any(is_cleaned)
+            || [self, earlier].iter().all(|entry| entry.is_ours && entry.test.option("--category").is_some())
+                && self.own_command() == earlier.own_command()
     }
 
     pub fn is_fixture(&self) -> bool {
@@ -127,8 +132,13 @@ impl<'a> Catalog<'a> {
     /// Knows only the components that its entries declare.
     pub fn of_roots(tree: &'a Tree, profile: &'a Profile, roots: Vec<PathBuf>) -> Result<Self> {
         let tests = DerivedTree::new(tree, &roots).tests()?;
+        let mut servers = HashMap::<_, Vec<_>>::new();
+        for (position, test) in tests.iter().enumerate() {
+            test.serves().for_each(|fixture| servers.entry(fixture.to_owned()).or_default().push(position));
+        }
         let entries = tests.into_iter().map(|test| Listed::new(test, profile)).collect();
-        let mut catalog = Self { tree, profile, roots, entries, components: Vec::new(), targets: Vec::new() };
+        let mut catalog =
+            Self { tree, profile, roots, entries, components: Vec::new(), targets: Vec::new(), servers };
         catalog.add_declared_components();
         Ok(catalog)
     }
@@ -151,14 +161,11 @@ impl<'a> Catalog<'a> {
 
     /// `positions` and the fixtures that CTest will add to them.
     pub fn with_fixtures(&self, positions: &[usize]) -> Vec<usize> {
-        let mut servers = HashMap::<&str, Vec<usize>>::new();
-        for (position, entry) in self.entries.iter().enumerate() {
-            entry.test.serves().for_each(|fixture| servers.entry(fixture).or_default().push(position));
-        }
-        let (mut all, mut next) = (positions.to_vec(), 0);
+        let (mut all, mut met, mut next) = (positions.to_vec(), HashSet::new(), 0);
         while let Some(&position) = all.get(next) {
-            let required = self.entries[position].test.list("FIXTURES_REQUIRED");
-            all.extend(required.filter_map(|fixture| servers.remove(fixture)).flatten());
+            let required =
+                self.entries[position].test.list("FIXTURES_REQUIRED").filter(|fixture| met.insert(*fixture));
+            all.extend(required.filter_map(|fixture| self.servers.get(fixture)).flatten());
             next += 1;
         }
         all.sort_unstable();

@@ -6,14 +6,13 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::{
-    OWN_ENTRY,
     catalog::Catalog,
     follow::log_file,
     plan::{Job, Planner},
     selection::Selection,
 };
 use crate::{
-    journal::{self, Journal, RunDir},
+    journal::{self, Journal, OWN_ENTRY, RunDir},
     model::{EntryError, EntryResult, Evidence, Identity, RunResults, Status, Verdict},
     report::{self, Format},
 };

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::{catalog::Listed, fold};
 use crate::{
-    journal::{self, Manifest, RunDir},
+    journal::{self, Manifest, OWN_ENTRY, RunDir},
     model::{EntryResult, Shard, Verdict},
 };
 
@@ -29,7 +29,7 @@ impl Failures {
         let mut failures = Self::default();
         for run in RunDir::all(results)?.iter().rev().filter(|run| run.path() != current.path()) {
             let Ok(found) = journal::read_run(run) else { continue };
-            if found.entries.iter().any(|entry| entry.identity.name != super::OWN_ENTRY) {
+            if found.entries.iter().any(|entry| entry.identity.name != OWN_ENTRY) {
                 found.entries.iter().try_for_each(|entry| failures.add(entry, run))?;
                 failures.entries.extend(Manifest::read(run)?.unreached.into_iter().map(|name| (name, None)));
                 let names = found.entries.into_iter().map(|entry| entry.identity.name);

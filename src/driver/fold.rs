@@ -64,6 +64,7 @@ pub fn fold<'a>(
     recogniser: &Recogniser,
     positions: &mut Vec<usize>,
     least_members: impl Fn(&Listed) -> Option<usize>,
+    is_name_taken: impl Fn(&str) -> bool,
 ) -> Vec<Batch<'a>> {
     let awaited = awaited_entries(catalog);
     let mut groups = IndexMap::<_, Vec<_>>::new();
@@ -90,8 +91,15 @@ pub fn fold<'a>(
             continue;
         }
         let stem = std::path::Path::new(invocation.executable).file_stem().unwrap_or_default().display();
-        let count = namesakes.entry(stem.to_string()).and_modify(|count| *count += 1).or_insert(1);
-        let name = if *count == 1 { format!("{stem}{SUFFIX}") } else { format!("{stem} {count}{SUFFIX}") };
+        let count = namesakes.entry(stem.to_string()).or_default();
+        let name = loop {
+            *count += 1;
+            let name =
+                if *count == 1 { format!("{stem}{SUFFIX}") } else { format!("{stem} {count}{SUFFIX}") };
+            if !is_name_taken(&name) {
+                break name;
+            }
+        };
         batches.push(Batch {
             identity: Identity { name, ..first.identity.clone() },
             invocation,
@@ -120,19 +128,16 @@ fn foldable_properties(entry: &Listed) -> Option<BTreeMap<&str, &Value>> {
     Some(kept)
 }
 
-/// The entries that another must run after. CTest's list makes each clean-up depend on all users of
-/// its fixture, which holds for a batch too.
+/// The entries that another must run after.
 pub fn awaited_entries<'a>(catalog: &'a Catalog) -> HashSet<&'a str> {
     let by_name: HashMap<_, _> =
         catalog.entries.iter().map(|entry| (entry.test.name.as_str(), entry)).collect();
     let awaited_by = |entry: &'a Listed| {
-        let is_cleaned = |fixture| entry.test.list("FIXTURES_CLEANUP").any(|cleaned| cleaned == fixture);
         let by_name = &by_name;
-        entry.test.list("DEPENDS").filter(move |name| {
-            !by_name.get(name).is_some_and(|earlier| {
-                earlier.test.list("FIXTURES_REQUIRED").any(is_cleaned) || entry.is_tier_beside(earlier)
-            })
-        })
+        entry
+            .test
+            .list("DEPENDS")
+            .filter(move |name| !by_name.get(name).is_some_and(|earlier| entry.only_follows(earlier)))
     };
     catalog.entries.iter().flat_map(awaited_by).collect()
 }

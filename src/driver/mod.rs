@@ -2,6 +2,7 @@
 
 mod build;
 mod catalog;
+mod chains;
 mod conclusion;
 mod console;
 mod doctor;
@@ -38,9 +39,6 @@ pub use options::RunOptions;
 pub use run::run;
 pub use selection::{Place, Selection, TreeOptions};
 pub use targets::targets;
-
-/// The entry that holds the faults of the run itself.
-const OWN_ENTRY: &str = "hth run";
 
 /// Where the loader looks for libraries.
 const LIBRARY_PATH: &str = if crate::os::IS_WINDOWS { "PATH" } else { "LD_LIBRARY_PATH" };

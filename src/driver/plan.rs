@@ -1,6 +1,6 @@
 //! Decides how each selected entry runs: as it is, with another command, or in a batch.
 
-use std::{collections::HashMap, env, iter};
+use std::{collections::HashMap, env, iter, path::Path};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
@@ -77,6 +77,19 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// The executable that the entry tests, unless that is some program of the machine's.
+    pub fn subject<'e>(&self, entry: &'e Listed) -> Option<&'e Path> {
+        let tree = self.catalog.tree.build_root.as_ref().unwrap_or(&self.catalog.tree.directory);
+        match self.recogniser.shape(entry) {
+            Shape::OneCase(invocation, _) | Shape::Suite(invocation) => {
+                Some(Path::new(invocation.executable))
+            }
+            // An earlier test may be what makes it.
+            _ if !entry.is_ours && entry.test.has("DEPENDS") => None,
+            _ => entry.own_command().first().map(Path::new).filter(|program| program.starts_with(tree)),
+        }
+    }
+
     pub fn may_match(&self, entry: &Listed, filter: &Filter) -> bool {
         self.case_name(entry).is_none_or(|name| filter.selects(&name))
     }
@@ -135,6 +148,7 @@ impl<'a> Planner<'a> {
         positions: &mut Vec<usize>,
         processes: usize,
         is_isolated: impl Fn(&Listed) -> bool,
+        is_name_taken: impl Fn(&str) -> bool,
     ) -> Vec<Job> {
         let least_members = |entry: &Listed| match self.is_pinned(entry) {
             true => Some(1),
@@ -143,7 +157,7 @@ impl<'a> Planner<'a> {
         if !self.changes.folds && positions.iter().all(|&at| !self.is_pinned(&self.catalog.entries[at])) {
             return Vec::new();
         }
-        let batches = fold::fold(self.catalog, &self.recogniser, positions, least_members);
+        let batches = fold::fold(self.catalog, &self.recogniser, positions, least_members, is_name_taken);
         let total: usize = batches.iter().map(|batch| batch.members.len()).sum();
         let share = |batch: &Batch| {
             (processes.saturating_mul(batch.members.len()).saturating_add(total / 2) / total)

@@ -136,8 +136,8 @@ fn carry_out(
     }
     let shard =
         spread.shard.map(|shard| shards::plan(shard, options, &timings, &planner, &catalog, &mut positions));
-    if let Some((task, shard)) = task.as_ref().zip(shard.as_ref()) {
-        task.skip_finished(shard, &catalog, &mut positions)?;
+    if let Some(shard) = shard.as_ref().filter(|_| task.is_some()) {
+        slurm::skip_finished(run, shard, &catalog, &mut positions)?;
     }
 
     let history = History::read(run.results());

@@ -18,6 +18,7 @@ use super::{
     options::RunOptions,
     plan::{Job, Planner},
     scheduler::{Round, Scheduler},
+    slurm::EarlierReds,
 };
 use crate::{
     journal::{self, Manifest, RunDir},
@@ -112,7 +113,7 @@ impl<'a> Session<'a> {
             foreign.filter(|&&position| is_unseen(&catalog.entries[position])),
         );
         self.manifest.expected = stages.iter().flatten().map(|job| job.identity.name.clone()).collect();
-        self.manifest.unreached = unreached;
+        (self.manifest.unreached, self.manifest.is_unfinished) = (unreached, true);
         self.manifest.write(run)?;
         // The file system's own clock, which need not be this machine's.
         let started = os::change_stamp(run.path())?;
@@ -124,10 +125,14 @@ impl<'a> Session<'a> {
             }
         }
         // What ends together with a stop runs again, so a task must learn of one that is on its way.
-        if self.options.spread.slurm_task.is_some() && self.scheduler.stop().is_none() {
-            self.scheduler.supervisor.await_interruption();
-            self.scheduler.stop().into_iter().try_for_each(|stop| record_fault(run, stop))?;
+        if self.options.spread.slurm_task.is_some() {
+            if self.scheduler.stop().is_none() {
+                self.scheduler.supervisor.await_interruption();
+                self.scheduler.stop().into_iter().try_for_each(|stop| record_fault(run, stop))?;
+            }
+            EarlierReds::read(run)?.restore(run)?;
         }
+        self.manifest.is_unfinished = false;
         let left: Vec<_> = stages.flatten().collect();
         let entries = left.iter().flat_map(|job| &job.positions).map(|&position| &catalog.entries[position]);
         self.manifest.unreached.extend(entries.map(|entry| entry.identity.name.clone()));
@@ -171,7 +176,9 @@ impl<'a> Session<'a> {
         let cases: HashMap<_, _> = stage.iter().copied().collect();
         let mut positions = stage.iter().map(|&(position, _)| position).collect();
         let is_isolated = |entry: &Listed| self.history.isolated.contains(&entry.test.name);
-        let mut jobs = self.planner.batches(&mut positions, self.scheduler.processes, is_isolated);
+        // An earlier attempt at the same shard may have left a batch.
+        let is_taken = |name: &str| journal::read_last(self.scheduler.run, name).is_ok_and(|it| it.is_some());
+        let mut jobs = self.planner.batches(&mut positions, self.scheduler.processes, is_isolated, is_taken);
         jobs.extend(positions.iter().map(|position| self.planner.job(*position, cases[position])));
         jobs
     }

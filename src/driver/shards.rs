@@ -3,17 +3,20 @@
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     env,
+    path::Path,
 };
 
 use super::{
     catalog::{Catalog, Listed},
+    chains::chains,
     fold,
-    options::RunOptions,
+    options::{Manner, RunOptions},
     plan::Planner,
 };
 use crate::{
-    journal::{EntryTimings, SPLIT_VARIABLE, Timings},
+    journal::{self, EntryTimings, SPLIT_VARIABLE, Timings},
     model::{Part, RunShard, Shard, deal, fingerprint},
+    rocm::Installation,
 };
 
 /// An entry of unknown size goes to at least this many shards. Each of them must list it.
@@ -95,6 +98,8 @@ pub fn plan(
         &options.manner.arguments,
         env::var(SPLIT_VARIABLE).ok(),
     );
+    let marks =
+        Some([build_mark(planner, catalog, &catalog.with_fixtures(positions)), manner_mark(&options.manner)]);
     let mut parts = BTreeMap::new();
     positions.clear();
     for (unit, part) in own {
@@ -102,7 +107,7 @@ pub fn plan(
         parts.extend(unit.positions.iter().filter_map(|position| Some((name(position), part.clone()?))));
     }
     positions.sort_unstable();
-    RunShard { shard, plan: fingerprint(serde_json::to_vec(&inputs).unwrap_or_default()), parts }
+    RunShard { shard, plan: fingerprint(serde_json::to_vec(&inputs).unwrap_or_default()), marks, parts }
 }
 
 /// By a name that is the same on every machine. A fixture is left to CTest, which adds it to every
@@ -180,26 +185,21 @@ fn has_cases(entry: &Listed) -> bool {
     !(entry.test.has("DISABLED") || entry.is_ours && is_whole)
 }
 
-/// For each entry that must run before or after another, the least name among all that are so joined.
-fn chains<'a>(catalog: &'a Catalog, positions: &[usize]) -> HashMap<&'a str, &'a str> {
-    let entries = || positions.iter().map(|&position| &catalog.entries[position]);
-    let selected: HashMap<_, _> = entries().map(|entry| (entry.test.name.as_str(), entry)).collect();
-    let mut neighbours = BTreeMap::<&str, Vec<&str>>::new();
-    for entry @ Listed { test, .. } in entries() {
-        let is_needed =
-            |name: &&str| selected.get(name).is_some_and(|earlier| !entry.is_tier_beside(earlier));
-        for earlier in test.list("DEPENDS").filter(is_needed) {
-            neighbours.entry(&test.name).or_default().push(earlier);
-            neighbours.entry(earlier).or_default().push(&test.name);
-        }
-    }
-    let mut chains = HashMap::new();
-    while let Some((least, mut reached)) = neighbours.pop_first() {
-        chains.insert(least, least);
-        while let Some(name) = reached.pop() {
-            chains.insert(name, least);
-            reached.extend(neighbours.remove(name).into_iter().flatten());
-        }
-    }
-    chains
+/// The same for the same executables, wherever they lie.
+fn build_mark(planner: &Planner, catalog: &Catalog, positions: &[usize]) -> u64 {
+    let subjects: HashSet<_> =
+        positions.iter().filter_map(|&position| planner.subject(&catalog.entries[position])).collect();
+    subjects.into_iter().filter_map(journal::build_of).fold(0, u64::wrapping_add)
+}
+
+/// Of the options that change how every case runs, less the paths, which differ between machines.
+fn manner_mark(manner: &Manner) -> u64 {
+    let launcher = manner.launcher().first().and_then(|program| Path::new(program).file_name());
+    let rocm = manner.rocm_path.as_deref().map(|root| Installation::at(root).ok()?.version());
+    fingerprint(format!(
+        "{} {} {}",
+        manner.repeat,
+        launcher.unwrap_or_default().display(),
+        rocm.map_or("-".into(), Option::unwrap_or_default)
+    ))
 }

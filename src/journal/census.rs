@@ -1,8 +1,9 @@
 //! Names the shards that are missing, repeated or foreign.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, env, fs::File, io::Read, path::Path};
 
-use crate::model::Shard;
+use super::SPLIT_VARIABLE;
+use crate::model::{Shard, fingerprint};
 
 /// The entry that holds the faults of a run's shards.
 pub(super) const OWN_ENTRY: &str = "hth shards";
@@ -14,6 +15,18 @@ pub(super) struct Member<'a> {
     /// ended early has none.
     pub marks: Vec<(u64, &'static str)>,
     pub source: Option<&'a Path>,
+}
+
+/// Tells one build from another by the size and the first page, which holds an ELF file's build ID
+/// and a PE file's time stamp, unless the user names the build.
+pub fn build_of(executable: &Path) -> Option<u64> {
+    if let Some(id) = env::var_os(SPLIT_VARIABLE).filter(|id| !id.is_empty()) {
+        return Some(fingerprint(id.as_encoded_bytes()));
+    }
+    let file = File::open(executable).ok()?;
+    let mut bytes = file.metadata().ok()?.len().to_le_bytes().to_vec();
+    file.take(4096).read_to_end(&mut bytes).ok()?;
+    Some(fingerprint(bytes))
 }
 
 /// The members that agree with the most others, and a message for each of the rest.

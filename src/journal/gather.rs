@@ -1,9 +1,6 @@
 //! From the directories that a user names to one set of results.
 
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -12,7 +9,7 @@ use super::{
     census::{self, Member},
     merge, read_run,
 };
-use crate::model::{EntryError, EntryResult, RunResults, Shard};
+use crate::model::{EntryError, EntryResult, RunResults};
 
 /// The latest run of each directory, merged. A directory without results is unproven.
 pub fn gather(directories: &[PathBuf]) -> Result<RunResults> {
@@ -67,7 +64,7 @@ pub(super) fn read_tasks(run: &RunDir, total: usize) -> Result<Vec<EntryResult>>
 struct Split<'a> {
     plans: HashSet<u64>,
     entries: HashSet<String>,
-    members: Vec<(Shard, u64, &'a Path)>,
+    members: Vec<Member<'a>>,
 }
 
 /// The results of each run, then the faults of those that are shards. Shards that have a plan or an
@@ -82,7 +79,10 @@ fn read_shards(runs: &[RunDir]) -> Result<Vec<RunResults>> {
         }
         if let Some(own) = manifest.shard {
             let entries = read.entries.iter().map(|entry| entry.whole_name().to_owned()).collect();
-            let members = vec![(own.shard, own.plan, run.results())];
+            let plan = (own.plan, "it had other entries, options, --timings or HTH_SHARD_ID");
+            let meanings = ["it tested another build", "it had another --repeat, --launcher or ROCm version"];
+            let marks = [plan].into_iter().chain(own.marks.into_iter().flatten().zip(meanings)).collect();
+            let members = vec![Member { shard: own.shard, marks, source: Some(run.results()) }];
             let mut new = Split { plans: [own.plan].into(), entries, members };
             let is_akin =
                 |old: &mut Split| old.plans.contains(&own.plan) || !old.entries.is_disjoint(&new.entries);
@@ -95,13 +95,7 @@ fn read_shards(runs: &[RunDir]) -> Result<Vec<RunResults>> {
         }
         results.push(read);
     }
-    let member = |(shard, plan, source)| Member {
-        shard,
-        marks: vec![(plan, "it had other entries, options, --timings or HTH_SHARD_ID")],
-        source: Some(source),
-    };
-    let splits = splits.into_iter().map(|split| split.members.into_iter().map(member).collect());
-    let faults: Vec<_> = splits.flat_map(census::faults).collect();
+    let faults: Vec<_> = splits.into_iter().flat_map(|split| census::faults(split.members)).collect();
     results.extend((!faults.is_empty()).then(|| unproven(census::OWN_ENTRY, faults)));
     Ok(results)
 }

@@ -16,6 +16,8 @@ use crate::model::{Entry, Libraries, Pick, RunShard, short_digest};
 pub struct Manifest {
     /// The entries that must leave a journal; without one, the run is not green.
     pub expected: Vec<String>,
+    /// Its starter has not seen its end. A later round or a fixture may be missing, which `expected` hides.
+    pub is_unfinished: bool,
     /// The entries that it owed a result and did not run, which `--failed` takes up.
     pub unreached: Vec<String>,
     /// `--failed` or `--changed` chose the entries, so some of an entry's `SHARDS` stand for themselves.
@@ -46,6 +48,9 @@ pub struct Manifest {
     /// The number of shards into which a cluster has split this run; their results lie within it.
     pub tasks: usize,
 }
+
+/// The entry that holds the faults of the run itself.
+pub const OWN_ENTRY: &str = "hth run";
 
 const FILE: &str = "run.json";
 

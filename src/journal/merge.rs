@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::census::{self, Member};
-use crate::model::{EntryError, EntryResult, RunResults, Verdict};
+use crate::model::{EntryError, EntryResult, RunResults, Status, Verdict};
 
 /// Joins runs from several directories. The `SHARDS` of an entry all take its name.
 pub fn merge(runs: Vec<RunResults>) -> RunResults {
@@ -14,11 +14,13 @@ pub fn merge(runs: Vec<RunResults>) -> RunResults {
     entries.sort_by(|a, b| a.identity.name.cmp(&b.identity.name));
     // Each shard of a run finds for itself that an entry is blocked.
     let mut blocked = HashSet::new();
-    entries.retain(|entry| match &entry.cases[..] {
-        [case] if case.verdict == Verdict::Blocked && entry.portion.is_none() && entry.errors.is_empty() => {
-            blocked.insert((entry.identity.name.clone(), case.name.clone()))
-        }
-        _ => true,
+    entries.retain(|entry| {
+        let is_blocked = entry.portion.is_none()
+            && entry.cases.iter().all(|case| case.verdict == Verdict::Blocked)
+            && entry.status() == Status::Unproven;
+        let reasons = || entry.errors.iter().map(|error| error.evidence.message.clone()).collect::<Vec<_>>();
+        let shard = entry.shard.map(|shard| (shard.index, shard.total));
+        !is_blocked || blocked.insert((entry.identity.name.clone(), shard, entry.cases.len(), reasons()))
     });
     // A shard of the run that is missing is missing from every entry too. Once is enough to say so.
     let is_run_whole = entries.iter().all(|entry| entry.identity.name != census::OWN_ENTRY);

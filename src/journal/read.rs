@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use hashbrown::{HashTable, hash_table};
 
 use super::{
-    FORMAT, Manifest, RunDir, gather, merge,
+    FORMAT, Manifest, OWN_ENTRY, RunDir, gather, merge,
     record::{EXTENSION, Record},
     rounds,
     write::journal_path,
@@ -29,10 +29,13 @@ pub fn read_run(run: &RunDir) -> Result<RunResults> {
     }
     let present: HashSet<_> = entries.iter().map(|entry| entry.identity.name.clone()).collect();
     let manifest = Manifest::read(run)?;
-    for name in manifest.expected.into_iter().filter(|name| !present.contains(name)) {
+    let absent = manifest.expected.into_iter().filter(|name| !present.contains(name));
+    let absent = absent.map(|name| (name, "left no results: it was selected but never started"));
+    let end = (OWN_ENTRY.to_owned(), "results may be missing: the run was killed, or is still running");
+    for (name, message) in absent.chain(manifest.is_unfinished.then_some(end)) {
         entries.push(EntryResult {
             identity: Identity { name, ..Identity::default() },
-            errors: vec![EntryError::unproven("left no results: it was selected but never started")],
+            errors: vec![EntryError::unproven(message)],
             ..EntryResult::default()
         });
     }

@@ -1,15 +1,18 @@
+//! Changes to a run that is taken up again.
+
 use std::{collections::HashSet, fs};
 
 use anyhow::{Context, Result};
 
-use super::{RunDir, read_entry, record::EXTENSION};
+use super::{Journal, RunDir, read_entry, record::EXTENSION};
+use crate::model::EntryResult;
 
 /// The extension of a file that tells the other entries of a run that a GPU has died.
 pub const DEAD_GPU: &str = "dead-gpu";
 /// Likewise, how many GPUs were visible when the first of them started.
 pub const GPU_COUNT: &str = "gpu-count";
 
-/// Prepares a run to be taken up again: sets aside the journals of the entries named in `stale`.
+/// Sets aside the journals of the entries named in `stale`.
 pub fn withdraw(run: &RunDir, stale: &HashSet<&str>) -> Result<()> {
     for file in fs::read_dir(run.path())?.collect::<Result<Vec<_>, _>>()? {
         let path = file.path();
@@ -21,6 +24,19 @@ pub fn withdraw(run: &RunDir, stale: &HashSet<&str>) -> Result<()> {
             _ => Ok(()),
         };
         done.with_context(|| format!("cannot withdraw {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// Lets `add` put more into each journal, whose shim must have ended.
+pub fn amend(run: &RunDir, mut add: impl FnMut(&EntryResult, &mut Journal) -> Result<()>) -> Result<()> {
+    for file in fs::read_dir(run.path())? {
+        let path = file?.path();
+        if path.extension().is_some_and(|extension| extension == EXTENSION) {
+            let mut journal = Journal::reopen(&path)?;
+            add(&read_entry(&path)?, &mut journal)?;
+            journal.flush()?;
+        }
     }
     Ok(())
 }

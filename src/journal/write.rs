@@ -40,6 +40,12 @@ impl Journal {
         Ok(journal)
     }
 
+    /// For records that come after its end.
+    pub(super) fn reopen(path: &Path) -> Result<Self> {
+        let file = File::options().append(true).open(path).with_context(|| cannot_write(path))?;
+        Ok(Self { file: BufWriter::new(file), path: path.into(), opened: Instant::now(), logs: 0 })
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -87,6 +87,8 @@ pub struct RunShard {
     pub shard: Shard,
     /// The same in all shards that made the same plan.
     pub plan: u64,
+    /// Fingerprints of the executables, and of how they were run.
+    pub marks: Option<[u64; 2]>,
     /// For each entry that it shares with other shards.
     pub parts: BTreeMap<String, Part>,
 }

@@ -1,11 +1,11 @@
 //! This shard's share of an entry's cases: first by the entry's own shard, then by the run's.
 
-use std::{env, fs::File, io::Read, path::Path};
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::{
-    journal::{Manifest, SPLIT_VARIABLE, Timings},
+    journal::{self, Manifest, Timings},
     model::{Entry, Part, Portion, Shard, deal, fingerprint},
 };
 
@@ -35,10 +35,7 @@ impl Share {
             None => Part::Even(shard),
         };
         let (of_run, part) = of_run.unzip();
-        let build = match env::var_os(SPLIT_VARIABLE).filter(|id| !id.is_empty()) {
-            Some(id) => fingerprint(id.as_encoded_bytes()),
-            None => build_of(Path::new(&entry.command[0])).unwrap_or_default(),
-        };
+        let build = journal::build_of(Path::new(&entry.command[0])).unwrap_or_default();
         Ok(Some(Self {
             parts: entry.shard.map(own).into_iter().chain(part).collect(),
             portion: Portion { whole: 0, own: 0, build, timings: timings.fingerprint, of_run },
@@ -64,12 +61,4 @@ impl Share {
         cases.retain(|_| is_own.next() == Some(true));
         portion
     }
-}
-
-/// The size and the first page, which holds an ELF file's build ID and a PE file's time stamp.
-fn build_of(executable: &Path) -> Option<u64> {
-    let file = File::open(executable).ok()?;
-    let mut bytes = file.metadata().ok()?.len().to_le_bytes().to_vec();
-    file.take(4096).read_to_end(&mut bytes).ok()?;
-    Some(fingerprint(bytes))
 }

@@ -1,25 +1,30 @@
 //! `hth run --slurm`: a job array with a task for each shard. Only the tasks' journals decide the
 //! result, since Slurm calls a cancelled task neither failed nor passed.
 
+mod earlier_reds;
 mod queue;
+mod remainder;
 mod task;
 
 use std::{
     env,
+    fs::{File, TryLockError},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail, ensure};
+pub use earlier_reds::EarlierReds;
+pub use remainder::skip_finished;
 use serde::{Deserialize, Serialize};
 pub use task::Task;
 
-use self::queue::{Queue, States};
-use super::{conclusion, console::Console, options::RunOptions};
+use self::queue::{Queue, States, Variables};
+use super::{conclusion, console::Console, options::RunOptions, therock::CHOOSING_VARIABLES};
 use crate::{
-    journal::{self, Manifest, RunDir, Timings},
+    journal::{self, Manifest, RunDir, SPLIT_VARIABLE, Timings},
     model::Status,
-    os::Supervisor,
+    os::{self, Supervisor},
     report,
 };
 
@@ -39,6 +44,8 @@ struct Submission {
     directory: PathBuf,
     /// The arguments of `hth run`.
     arguments: Vec<String>,
+    #[serde(default)]
+    variables: Variables,
     sbatch: Vec<String>,
     job: Option<String>,
 }
@@ -58,9 +65,15 @@ pub fn submit(options: &RunOptions, tasks: usize, run: &RunDir, console: &Consol
     let submission = Submission {
         directory: env::current_dir()?,
         arguments: env::args_os().skip(2).map(word).collect::<Result<_>>()?,
+        variables: CHOOSING_VARIABLES
+            .into_iter()
+            .chain([SPLIT_VARIABLE])
+            .map(|name| (name.into(), env::var(name).ok()))
+            .collect(),
         sbatch: options.spread.sbatch.concat(),
         job: None,
     };
+    let _turn = take_turn(run, console)?;
     Array::new(run, tasks, submission, console)?.carry_out()
 }
 
@@ -70,6 +83,7 @@ pub fn resume(options: &RunOptions, results: &Path, console: &Console) -> Result
     let run = RunDir::all(results)?.into_iter().rfind(|run| run.path().join(SUBMISSION_FILE).exists());
     let run = run.with_context(|| format!("{} has no run of --slurm to resume", results.display()))?;
     let run = RunDir::join(results, run.path())?;
+    let _turn = take_turn(&run, console)?;
     let mut submission: Submission =
         journal::read_json(&run.path().join(SUBMISSION_FILE))?.context("the run is gone")?;
     let tasks = Manifest::read(&run)?.tasks;
@@ -80,7 +94,20 @@ pub fn resume(options: &RunOptions, results: &Path, console: &Console) -> Result
     if !options.spread.sbatch.is_empty() {
         submission.sbatch = options.spread.sbatch.concat();
     }
+    let words = os::shell_words(submission.arguments.iter().map(AsRef::as_ref));
+    console.say(&format!("resuming `hth run {words}`, with those options alone"));
     Array::new(&run, tasks, submission, console)?.carry_out()
+}
+
+/// Two processes that followed one run would both submit what it lacks.
+fn take_turn(run: &RunDir, console: &Console) -> Result<File> {
+    let path = run.path().join("slurm.lock");
+    let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        console.say("waiting for another hth that is following this run");
+        file.lock()?;
+    }
+    Ok(file)
 }
 
 fn last_timings(run: &RunDir, manifest: &Manifest) -> Option<Vec<u8>> {
@@ -132,7 +159,12 @@ impl<'a> Array<'a> {
         if !missing.is_empty() {
             self.console.say("`hth run --resume` runs only what is missing");
         }
-        conclusion::print(&journal::gather(&[self.run.path().into()])?)
+        let results = journal::gather(&[self.run.path().into()])?;
+        if missing.is_empty() && results.errors().any(|(_, error)| error.unproven) {
+            self.console
+                .say("the shards do not fit together, as after a rebuild; start a new run with --slurm");
+        }
+        conclusion::print(&results)
     }
 
     fn missing(&self) -> Result<Vec<usize>> {
@@ -145,7 +177,7 @@ impl<'a> Array<'a> {
 
     /// Our options come last, and so beat the user's.
     fn send(&mut self, indices: &[usize]) -> Result<String> {
-        let Submission { directory, arguments, sbatch, .. } = &self.submission;
+        let Submission { directory, arguments, variables, sbatch, .. } = &self.submission;
         let (hth, run) = (env::current_exe()?.display().to_string(), self.run.path().display().to_string());
         let task = format!("--slurm-task={run}");
         let words = ["exec", &hth, "run", &task].into_iter().chain(arguments.iter().map(String::as_str));
@@ -157,7 +189,7 @@ impl<'a> Array<'a> {
             format!("--output={}/task-%a.log", run.replace('%', "%%")),
             format!("--wrap={}", shlex::try_join(words)?),
         ];
-        let job = self.queue.submit(&[&["--job-name=hth".into()], &sbatch[..], &ours].concat())?;
+        let job = self.queue.submit(&[&["--job-name=hth".into()], &sbatch[..], &ours].concat(), variables)?;
         self.submission.job = Some(job.clone());
         let saved = journal::replace_json(&self.run.path().join(SUBMISSION_FILE), &self.submission);
         saved.inspect_err(|_| drop(self.queue.cancel(&job))).map(|()| job)

@@ -38,12 +38,22 @@ impl States {
     }
 }
 
+/// For a job's environment. `None` is unset.
+pub type Variables = BTreeMap<String, Option<String>>;
+
 pub struct Queue(pub Supervisor);
 
 impl Queue {
     /// Gives the job as `sbatch --parsable` names it: `ID`, or `ID;CLUSTER`.
-    pub fn submit(&self, arguments: &[String]) -> Result<String> {
-        let answer = self.call(Command::new("sbatch").arg("--parsable").args(arguments))?;
+    pub fn submit(&self, arguments: &[String], variables: &Variables) -> Result<String> {
+        let mut sbatch = Command::new("sbatch");
+        for (name, value) in variables {
+            match value {
+                Some(value) => sbatch.env(name, value),
+                None => sbatch.env_remove(name),
+            };
+        }
+        let answer = self.call(sbatch.arg("--parsable").args(arguments))?;
         let is_job = |line: &&str| line.split(';').next().is_some_and(|id| id.parse::<u64>().is_ok());
         let job = answer.lines().map(str::trim).rfind(is_job);
         job.map(Into::into).with_context(|| format!("sbatch named no job: {answer}"))

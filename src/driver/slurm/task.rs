@@ -1,15 +1,14 @@
 //! One task of the job array: `hth run --shard` that keeps what an earlier attempt has finished.
 
-use std::{collections::HashSet, env};
+use std::env;
 
 use anyhow::{Context, Result};
 
-use super::TIMINGS_FILE;
+use super::{TIMINGS_FILE, remainder::is_finished};
 use crate::{
-    driver::{OWN_ENTRY, catalog::Catalog, fold, options::RunOptions},
+    driver::options::RunOptions,
     journal::{self, Manifest, RunDir},
-    model::{EntryResult, RunShard, Shard, Status, Verdict},
-    os::STOP_DELAY,
+    model::Shard,
 };
 
 pub struct Task {
@@ -34,43 +33,6 @@ impl Task {
         (options.manner.no_build, options.manner.keep_going) = (true, true);
         Ok(Some(task))
     }
-
-    /// Takes the entries that need not run again out of `positions`.
-    pub fn skip_finished(
-        &self,
-        plan: &RunShard,
-        catalog: &Catalog,
-        positions: &mut Vec<usize>,
-    ) -> Result<()> {
-        let earlier = Manifest::read(&self.run)?;
-        let is_same = earlier.rounds <= 1 && earlier.shard.is_some_and(|shard| shard.plan == plan.plan);
-        let entries = journal::read_run(&self.run)?.entries;
-        let stopped = entries.iter().rfind(|entry| entry.identity.name == OWN_ENTRY).map(|own| own.started);
-        let is_stale =
-            |entry: &&EntryResult| !is_same || !is_finished(entry) || may_be_casualty(entry, stopped);
-        // An entry has two journals if its shim was killed.
-        let stale: HashSet<_> = entries.iter().filter(is_stale).map(|entry| &*entry.identity.name).collect();
-        journal::withdraw(&self.run, &stale)?;
-        let kept: Vec<_> = entries.iter().filter(|entry| !stale.contains(&*entry.identity.name)).collect();
-        let batches = kept.iter().filter(|entry| entry.identity.name.ends_with(fold::SUFFIX));
-        let folded = batches.flat_map(|batch| &batch.cases).map(|case| &case.name);
-        let done: HashSet<_> = kept.iter().map(|entry| &entry.identity.name).chain(folded).collect();
-        positions.retain(|&position| !done.contains(&catalog.entries[position].identity.name));
-        Ok(())
-    }
-}
-
-/// Red is a result too; `--resume` is not a second chance for it.
-fn is_finished(entry: &EntryResult) -> bool {
-    let is_unproven =
-        entry.counts().any(Verdict::is_unproven) || entry.errors.iter().any(|error| error.unproven);
-    !is_unproven && entry.identity.name != OWN_ENTRY
-}
-
-/// It ended red as its task was stopped, and a test can fail in any way of a signal to its helpers.
-fn may_be_casualty(entry: &EntryResult, stopped: Option<f64>) -> bool {
-    let is_close = |stopped| entry.started + entry.seconds + 2.0 * STOP_DELAY.as_secs_f64() > stopped;
-    entry.status() == Status::Red && stopped.is_some_and(is_close)
 }
 
 pub fn is_complete(whole: &RunDir, index: usize) -> Result<bool> {

@@ -24,6 +24,10 @@ use crate::{
 pub const SHARD_VARIABLES: [&str; 4] =
     ["SHARD_INDEX", "TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS"];
 
+/// These decide what runs, as options do.
+pub const CHOOSING_VARIABLES: [&str; 4] =
+    ["THEROCK_BIN_DIR", "TEST_COMPONENT", "TEST_TYPE", "AMDGPU_FAMILIES"];
+
 /// Marks the twin of an entry that leaves out what one architecture cannot run.
 const TWIN_LABEL: &str = "ex_gpu_";
 

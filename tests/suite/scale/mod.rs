@@ -1,10 +1,12 @@
 //! Many GPUs and many machines. The GPUs are fixtures; CTest and Slurm are real.
 
+mod cluster;
 mod dead_gpu;
 mod gpus;
 mod pinned_cases;
 mod shards;
 mod slurm;
+mod slurm_resume;
 mod therock;
 
 use std::{

@@ -326,3 +326,69 @@ fn a_baseline_that_lacks_a_shard_says_so() {
     let ran = run(hth().arg("summary").arg(whole).arg("--baseline").arg(half));
     ran.exits(0).says("the baseline is incomplete: t: shard 2/2 is missing");
 }
+
+#[test]
+fn a_shard_that_is_killed_in_its_clean_up_is_not_green() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree(
+        "tree",
+        r#"add_test(t true)
+           add_test(check sh -c [[sleep 0.2; kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat); sleep 300]])
+           set_tests_properties(t PROPERTIES FIXTURES_REQUIRED F)
+           set_tests_properties(check PROPERTIES FIXTURES_CLEANUP F)"#,
+    );
+    assert_eq!(hth_run(&tree).arg("--shard=1/1").output().unwrap().status.code(), None);
+    merged(&[&tree]).exits(3).says("the run was killed");
+}
+
+#[test]
+fn depends_holds_through_a_fixture() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree(
+        "tree",
+        "foreach(name generate early late user reader a b c d)\nadd_test(${name} true)\nendforeach()
+         set_tests_properties(early PROPERTIES FIXTURES_SETUP F DEPENDS generate)
+         set_tests_properties(user PROPERTIES FIXTURES_REQUIRED F)
+         set_tests_properties(reader PROPERTIES DEPENDS early)
+         set_tests_properties(late PROPERTIES FIXTURES_SETUP G)
+         set_tests_properties(a b c d PROPERTIES FIXTURES_REQUIRED G)",
+    );
+    let shards = run_shards(&scratch, &tree, 5, &[]);
+    let mut held: Vec<_> =
+        shards.iter().map(|shard| verdicts(shard).join(" ").replace(": passed", "")).collect();
+    held.sort();
+    assert_eq!(held, ["a late", "b late", "c late", "d late", "early generate reader user"]);
+}
+
+#[test]
+fn a_shard_of_another_build_or_manner_is_foreign_even_if_no_entry_is_split() {
+    let scratch = Scratch::new();
+    let program = scratch.path("tree/program");
+    let tree = scratch.tree("tree", &format!("add_test(a \"{0}\")\nadd_test(b \"{0}\")", program.display()));
+    let is_built_as = |source| run(Command::new("cp").arg(source).arg(&program)).exits(0).status;
+    is_built_as("/bin/true");
+    let first = run_shards(&scratch, &tree, 2, &[]).remove(0);
+    let with_second = |options: &[&str]| {
+        let second = scratch.path("second");
+        run(hth_run(&tree).args(["--shard=2/2", "--results"]).arg(&second).args(options)).exits(0);
+        merged(&[&first, &second])
+    };
+    with_second(&[]).exits(0);
+    for option in ["--repeat=2", "--launcher=env"] {
+        with_second(&[option]).exits(3).says("shard 2/2 is foreign: it had another --repeat, --launcher");
+    }
+    is_built_as("/bin/echo");
+    with_second(&[]).exits(3).says("shard 2/2 is foreign: it tested another build");
+}
+
+#[test]
+fn an_entry_that_ctest_cannot_start_is_reported_once() {
+    let scratch = Scratch::new();
+    let tree =
+        scratch.tree("tree", "add_test(t @CASES@)\nset_tests_properties(t PROPERTIES REQUIRED_FILES absent)");
+    let shards = ["1/2", "2/2"].map(|shard| {
+        run(hth_run(&tree).args(["--shard", shard, "--results"]).arg(scratch.path(shard))).exits(3);
+        scratch.path(shard)
+    });
+    merged(&Vec::from_iter(&shards)).exits(3).says("Total Tests: 1\n");
+}
