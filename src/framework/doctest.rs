@@ -38,6 +38,17 @@ impl Doctest {
         self.args.iter().any(|arg| is_option(arg, names))
     }
 
+    /// Its arguments or its `main` may ask for that, and a report opens with the options in force.
+    fn runs_skipped(&self, files: &Files, run: &mut RunToEnd) -> Result<bool> {
+        std::fs::remove_file(files.report())?;
+        run(self.args.iter().cloned().chain(words(["--dt-count"])).chain(report_to(files)).collect())?;
+        let mut is_set = false;
+        GrowingXml::read_whole(files.report(), "doctest", |node| {
+            is_set |= matches!(node, Node::Open(tag) if tag.name == "Options" && tag.is("no_skip", "true"));
+        })?;
+        Ok(is_set)
+    }
+
     /// How many of the first positions are one range of numbers.
     fn consecutive(&self, positions: &[usize]) -> usize {
         positions.chunk_by(|&a, &b| self.numbers[a] + 1 == self.numbers[b]).next().map_or(0, <[_]>::len)
@@ -68,16 +79,18 @@ impl Framework for Doctest {
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
         let listing = words(["--dt-list-test-cases", "--dt-no-skip=true"]);
         run(self.args.iter().cloned().chain(listing).chain(report_to(files)).collect())?;
-        let runs_skipped = self.has(&["ns", "no-skip"]);
         let mut cases = Vec::new();
         let whole = GrowingXml::read_whole(files.report(), "doctest", |node| {
             if let Node::Open(tag) = node
                 && tag.name == "TestCase"
             {
                 let name = tag.get("name").unwrap_or_default().trim().into();
-                cases.push(ListedCase { name, disabled: tag.is("skipped", "true") && !runs_skipped });
+                cases.push(ListedCase { name, disabled: tag.is("skipped", "true") });
             }
         })?;
+        if whole && cases.iter().any(|case| case.disabled) && self.runs_skipped(files, run)? {
+            cases.iter_mut().for_each(|case| case.disabled = false);
+        }
         let number = |count: &mut usize, case: &ListedCase| {
             *count += usize::from(!case.disabled);
             Some(*count)

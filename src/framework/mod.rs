@@ -123,6 +123,11 @@ pub trait Framework {
         |_| Some(false)
     }
 
+    /// Whether `main` can enable the disabled cases, unknown to the listing.
+    fn may_run_disabled(&self) -> bool {
+        false
+    }
+
     /// Prepares a process that runs the selected cases, or with `None` all of them.
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch>;
 

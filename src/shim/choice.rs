@@ -142,6 +142,19 @@ impl Choice {
         Ok(())
     }
 
+    /// A case that some shard of this entry would run, were it not disabled in its source.
+    pub fn first_disabled(&self, catalog: &Catalog) -> Option<usize> {
+        let is_only_disabled = |&position: &usize| {
+            let case = &catalog.listing[position];
+            case.disabled
+                && self.is_picked(catalog.name(position))
+                && self.disabled.find(&case.name).is_none()
+                && self.tier.as_ref().is_none_or(|tier| tier.local_exclusion(&case.name).is_none())
+        };
+        catalog.listing.iter().find(|case| case.disabled && !self.list_only)?;
+        self.matching(catalog).ok()?.into_iter().find(is_only_disabled)
+    }
+
     fn is_picked(&self, name: &str) -> bool {
         self.picks.as_ref().is_none_or(|picks| picks.contains(name))
     }

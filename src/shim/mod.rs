@@ -5,6 +5,7 @@ mod catalog;
 mod choice;
 mod claims;
 mod conditions;
+mod disabled;
 mod gpu_watch;
 mod gpus;
 mod lists;
@@ -29,7 +30,6 @@ use std::{
 use anyhow::Result;
 
 use self::{
-    catalog::Catalog,
     choice::Choice,
     gpus::Gpus,
     lists::Lists,
@@ -160,7 +160,7 @@ fn run_cases(session: &mut Session, choice: &Choice, gpus: &Gpus, run: &RunDir) 
     let is_one_batch = entry.jobs.get() == 1 && entry.isolation == Isolation::Batch;
     if choice.is_everything() && is_one_batch && !session.recorder.has_known_failures() {
         let process = session.start(None, |_| Roster::open())?;
-        let outcome = opening.insert(session.run_to_end(process)?);
+        let outcome = opening.insert(session.run_to_end(process, true)?);
         outcome.error.iter().try_for_each(|error| session.recorder.error(error.clone()))?;
         if outcome.never_began() {
             // A `main` that prints a skip marker and returns has no cases to give the verdict to.
@@ -175,7 +175,7 @@ fn run_cases(session: &mut Session, choice: &Choice, gpus: &Gpus, run: &RunDir) 
             return choice.name_idle_patterns(names, &mut session.recorder.journal);
         }
     }
-    let catalog = Catalog::new(session.list()?);
+    let catalog = disabled::catalog(session, choice, opening.as_ref())?;
     match choice.apply(&catalog, &mut session.recorder.journal)? {
         cases if choice.list_only => {
             choice.list(&catalog, &cases.unwrap_or_default(), &mut session.recorder.journal)

@@ -109,6 +109,15 @@ impl<'a> Session<'a> {
                         `hth summary --format junit` has every case";
             self.recorder.journal.note(note.into())?;
         }
+        self.start_aside(selection, roster)
+    }
+
+    /// For a process that is no part of the entry's results.
+    pub fn start_aside(
+        &mut self,
+        selection: Option<Selection>,
+        roster: impl FnOnce(bool) -> Roster,
+    ) -> Result<Process> {
         let files = Files { log: self.recorder.journal.next_log()? };
         let launch = self.framework.launch(selection, &files)?;
         let child = self.starter.spawn(&launch.args, &launch.environment, &files.log)?;
@@ -138,9 +147,9 @@ impl<'a> Session<'a> {
         skipped.iter().filter(|_| record).try_for_each(|case| self.recorder.case(case))
     }
 
-    pub fn run_to_end(&mut self, mut process: Process) -> Result<Outcome> {
+    pub fn run_to_end(&mut self, mut process: Process, record: bool) -> Result<Outcome> {
         loop {
-            match self.poll(&mut process, true)? {
+            match self.poll(&mut process, record)? {
                 Some(outcome) => return self.check_interruption().map(|()| outcome),
                 None => self.pause(process.patience()),
             }

@@ -95,6 +95,10 @@ impl Framework for Gtest {
         |files| files.report().exists().then(|| matches!(listing::from_console(&files.log), Ok(Some(_))))
     }
 
+    fn may_run_disabled(&self) -> bool {
+        true
+    }
+
     fn launch(&self, selection: Option<Selection>, files: &Files) -> Result<Launch> {
         let mut args = self.args.clone();
         args.push("--gtest_color=no".into());

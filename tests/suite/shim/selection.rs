@@ -142,3 +142,16 @@ fn a_catch2_spec_narrows_each_alternative_of_the_entrys_own_with_debians_and_con
         assert_eq!(bench.verdicts(), ["A.One: passed", "A.Two: passed", "C.One: passed"]);
     }
 }
+
+#[test]
+fn a_filter_reaches_the_disabled_cases_that_a_main_enables() {
+    for framework in ["gtest", "doctest"] {
+        let bench = Bench::new();
+        run(&mut bench.scenario(framework, "main_enables_disabled", &["--filter=Plain.*:After.Passes"]))
+            .exits(1);
+        assert_eq!(
+            bench.verdicts(),
+            ["After.Passes: passed", "Plain.DISABLED_Fails: failed", "Plain.DISABLED_Passes: passed"]
+        );
+    }
+}
