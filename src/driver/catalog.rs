@@ -102,10 +102,13 @@ impl Listed {
     /// Its `DEPENDS` on `earlier` gives an order, and no need. So it is among the categories of one
     /// executable, and for a clean-up, which CTest's list makes depend on each user of its fixture.
     pub fn only_follows(&self, earlier: &Self) -> bool {
-        let is_cleaned = |fixture| self.test.list("FIXTURES_CLEANUP").any(|cleaned| cleaned == fixture);
-        earlier.test.list("FIXTURES_REQUIRED").any(is_cleaned)
+        earlier.test.list("FIXTURES_REQUIRED").any(|fixture| self.cleans_up(fixture))
             || [self, earlier].iter().all(|entry| entry.is_ours && entry.test.option("--category").is_some())
                 && self.own_command() == earlier.own_command()
+    }
+
+    pub fn cleans_up(&self, fixture: &str) -> bool {
+        self.test.list("FIXTURES_CLEANUP").any(|cleaned| cleaned == fixture)
     }
 
     pub fn is_fixture(&self) -> bool {
@@ -163,8 +166,10 @@ impl<'a> Catalog<'a> {
     pub fn with_fixtures(&self, positions: &[usize]) -> Vec<usize> {
         let (mut all, mut met, mut next) = (positions.to_vec(), HashSet::new(), 0);
         while let Some(&position) = all.get(next) {
-            let required =
-                self.entries[position].test.list("FIXTURES_REQUIRED").filter(|fixture| met.insert(*fixture));
+            let test = &self.entries[position].test;
+            let required = test
+                .list("FIXTURES_REQUIRED")
+                .filter(|fixture| !test.has("DISABLED") && met.insert(*fixture));
             all.extend(required.filter_map(|fixture| self.servers.get(fixture)).flatten());
             next += 1;
         }

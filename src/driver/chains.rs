@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::catalog::Catalog;
+use super::catalog::{Catalog, Listed};
 
 /// For each of `tests` that must run with another, the least name among all that are so joined. A
 /// fixture runs wherever its users do, so they stand for it.
@@ -20,10 +20,18 @@ pub fn chains<'a>(catalog: &'a Catalog, tests: &[usize]) -> HashMap<&'a str, &'a
 
     let mut neighbours = BTreeMap::<&str, Vec<&str>>::new();
     for entry in running {
-        let is_needed = |name: &&str| by_name.get(name).is_some_and(|earlier| !entry.only_follows(earlier));
+        let name = entry.test.name.as_str();
+        // CTest orders a clean-up after the set-ups of all its fixtures, and adds only those in use.
+        let is_added = bringers[name].binary_search(&name).is_err();
+        let is_set_up = |earlier: &Listed| {
+            is_added && earlier.test.list("FIXTURES_SETUP").any(|fixture| entry.cleans_up(fixture))
+        };
+        let is_needed = |name: &&str| {
+            by_name.get(name).is_some_and(|earlier| !entry.only_follows(earlier) && !is_set_up(earlier))
+        };
         for providers in entry.test.list("DEPENDS").filter(is_needed).map(|earlier| &bringers[earlier]) {
             let lacks = |test: &&&str| providers.binary_search(test).is_err();
-            for &test in bringers[entry.test.name.as_str()].iter().filter(lacks) {
+            for &test in bringers[name].iter().filter(lacks) {
                 neighbours.entry(test).or_default().push(providers[0]);
                 neighbours.entry(providers[0]).or_default().push(test);
             }

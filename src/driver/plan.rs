@@ -85,7 +85,7 @@ impl<'a> Planner<'a> {
                 Some(Path::new(invocation.executable))
             }
             // An earlier test may be what makes it.
-            _ if !entry.is_ours && entry.test.has("DEPENDS") => None,
+            _ if entry.test.has("DEPENDS") => None,
             _ => entry.own_command().first().map(Path::new).filter(|program| program.starts_with(tree)),
         }
     }

@@ -132,6 +132,9 @@ impl<'a> Replay<'a> {
                     self.locate_log(evidence);
                 }
                 let case = self.case_named(name);
+                if let Some((new, old)) = evidence.as_mut().zip(case.evidence.as_ref()) {
+                    new.at = new.at.and(old.at.or(new.at));
+                }
                 (case.verdict, case.seconds, case.evidence) = (verdict, seconds, evidence);
             }
             Record::Presumed(case) => {

@@ -34,8 +34,12 @@ impl Journal {
         };
         let mut journal =
             Self { file: BufWriter::with_capacity(1 << 16, file), path, opened: Instant::now(), logs: 0 };
-        let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        journal.append(&Record::Start { format: FORMAT, identity: identity.clone(), shard, started })?;
+        journal.append(&Record::Start {
+            format: FORMAT,
+            identity: identity.clone(),
+            shard,
+            started: now(),
+        })?;
         journal.flush()?;
         Ok(journal)
     }
@@ -63,7 +67,11 @@ impl Journal {
     }
 
     pub fn case(&mut self, case: &CaseResult) -> Result<()> {
-        self.append(&Record::Case(Cow::Borrowed(case)))
+        let mut case = Cow::Borrowed(case);
+        if case.verdict.is_red() {
+            case.to_mut().evidence.iter_mut().for_each(|evidence| evidence.at = evidence.at.or(Some(now())));
+        }
+        self.append(&Record::Case(case))
     }
 
     pub fn presumed(&mut self, case: &CaseResult) -> Result<()> {
@@ -74,7 +82,8 @@ impl Journal {
         self.append(&Record::Running(name.into()))
     }
 
-    pub fn error(&mut self, error: EntryError) -> Result<()> {
+    pub fn error(&mut self, mut error: EntryError) -> Result<()> {
+        error.evidence.at = error.evidence.at.or((!error.unproven).then(now));
         self.append(&Record::Error(error))
     }
 
@@ -122,6 +131,10 @@ impl Journal {
 /// `attempt` counts from 1 the journals whose entries' names give one file name.
 pub(super) fn journal_path(run: &RunDir, entry: &str, attempt: usize) -> PathBuf {
     run.path().join(format!("{:.120}@{attempt}.{EXTENSION}", safe_label(entry)))
+}
+
+fn now() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -55,6 +55,9 @@ pub struct Evidence {
     /// For a flaky case: the earlier case without which it passes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub poisoned_by: Option<String>,
+    /// For what is red: when it first was, in seconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<f64>,
 }
 
 impl Evidence {

@@ -29,9 +29,10 @@ pub fn skip_finished(
 
     // A test can answer a signal in any way, even by passing.
     let stop = entries.iter().find(|entry| entry.identity.name == OWN_ENTRY && entry.started > 0.0);
+    let stopped = stop.map(|stop| stop.started);
     let ended_with_stop = |entry: &EntryResult| {
         let end = entry.spans().last().map_or(0.0, |span| span.started + span.seconds);
-        stop.is_some_and(|stop| end + 2.0 * STOP_DELAY.as_secs_f64() > stop.started)
+        stopped.is_some_and(|stopped| end + 2.0 * STOP_DELAY.as_secs_f64() > stopped)
     };
     // An entry has two journals if its shim was killed.
     let spoilt = entries.iter().filter(|entry| !is_same || !is_finished(entry) || ended_with_stop(entry));
@@ -56,10 +57,8 @@ pub fn skip_finished(
     let mut reds = EarlierReds::default();
     if is_same {
         reds = EarlierReds::read(run)?;
-        // The shim has judged each of its cases; of a lone test we know only when it ended.
-        let is_doubtful = |entry: &EntryResult| entry.cases.len() <= 1 && ended_with_stop(entry);
         let withdrawn = entries.iter().filter(|entry| stale.contains(&*entry.identity.name));
-        withdrawn.filter(|entry| !is_doubtful(entry)).for_each(|entry| reds.add(entry));
+        withdrawn.for_each(|entry| reds.add(entry, stopped));
     }
     reds.write(run)?;
     journal::withdraw(run, &stale)

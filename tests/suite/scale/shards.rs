@@ -351,13 +351,18 @@ fn depends_holds_through_a_fixture() {
          set_tests_properties(user PROPERTIES FIXTURES_REQUIRED F)
          set_tests_properties(reader PROPERTIES DEPENDS early)
          set_tests_properties(late PROPERTIES FIXTURES_SETUP G)
-         set_tests_properties(a b c d PROPERTIES FIXTURES_REQUIRED G)",
+         set_tests_properties(a b c d PROPERTIES FIXTURES_REQUIRED G)
+         add_test(tidy true)
+         set_tests_properties(tidy PROPERTIES FIXTURES_CLEANUP \"F;G\")",
     );
     let shards = run_shards(&scratch, &tree, 5, &[]);
     let mut held: Vec<_> =
         shards.iter().map(|shard| verdicts(shard).join(" ").replace(": passed", "")).collect();
     held.sort();
-    assert_eq!(held, ["a late", "b late", "c late", "d late", "early generate reader user"]);
+    assert_eq!(
+        held,
+        ["a late tidy", "b late tidy", "c late tidy", "d late tidy", "early generate reader tidy user"]
+    );
 }
 
 #[test]
@@ -391,4 +396,34 @@ fn an_entry_that_ctest_cannot_start_is_reported_once() {
         scratch.path(shard)
     });
     merged(&Vec::from_iter(&shards)).exits(3).says("Total Tests: 1\n");
+}
+
+#[test]
+fn a_fixture_runs_in_some_shard_though_its_user_is_disabled() {
+    let scratch = Scratch::new();
+    let tree = scratch.tree(
+        "tree",
+        "foreach(name up down off other)\nadd_test(${name} true)\nendforeach()
+         set_tests_properties(up PROPERTIES FIXTURES_SETUP F)
+         set_tests_properties(down PROPERTIES FIXTURES_CLEANUP F)
+         set_tests_properties(off PROPERTIES FIXTURES_REQUIRED F DISABLED ON)",
+    );
+    let shards = ["1/3", "2/3", "3/3"].map(|shard| {
+        run(hth_run(&tree).args(["--shard", shard, "--results"]).arg(scratch.path(shard)));
+        verdicts(&scratch.path(shard)).join(", ")
+    });
+    assert_eq!(shards, ["down: passed, up: passed", "off: disabled", "other: passed"]);
+}
+
+#[test]
+fn a_program_that_a_fixture_makes_is_no_other_build() {
+    let project = Project::new(
+        "NONE",
+        "hip_test_add(make COMMAND cp /bin/true app PROPERTIES FIXTURES_SETUP F)
+         foreach(name a b)
+           hip_test_add(${name} COMMAND ${CMAKE_BINARY_DIR}/app FRAMEWORK command PROPERTIES FIXTURES_REQUIRED F)
+         endforeach()",
+    );
+    project.configure(&[]).exits(0);
+    merged(&Vec::from_iter(&run_shards(&Scratch::new(), &project.build, 2, &[]))).exits(0);
 }

@@ -16,22 +16,18 @@ fn held(cluster: &Cluster, count: usize) {
 }
 
 #[test]
-fn what_ended_with_the_stop_runs_again_however_it_ended() {
-    // As if they had got the signal first: the task gets it just after they have ended.
+fn a_pass_that_came_with_the_stop_is_not_kept() {
+    // As if `graceful` had got the signal first: the task gets it just after that has ended.
     let cluster = Cluster::start(
         r#"add_test(broken sh -c [[echo broken >>"$LOG"; false]])
-           add_test(fragile sh -c [[test -e again && exit; sleep 2.5; touch hurt; false]])
-           add_test(graceful sh -c [[test -e again && exit 1; until test -e hurt; do sleep 0.02; done]])
+           add_test(graceful sh -c [[test -e again && exit 1; sleep 3; touch hurt]])
            add_test(slow sh -c [[test -e again && exit; until test -e hurt; do sleep 0.02; done
-                                 sleep 0.2; kill $SLURM_TASK_PID; sleep 300]])"#,
+                                 sleep 0.05; kill $SLURM_TASK_PID; sleep 300]])"#,
     );
     run(&mut cluster.hth_run(&["--slurm=1", "-j4"])).exits(1).says("shard 1/1 is incomplete");
     cluster.scratch.write("tree/again", "");
     run(&mut cluster.hth_run(&["--resume"])).exits(1);
-    assert_eq!(
-        verdicts(&cluster.tree),
-        ["broken: failed", "fragile: passed", "graceful: failed", "slow: passed"]
-    );
+    assert_eq!(verdicts(&cluster.tree), ["broken: failed", "graceful: failed", "slow: passed"]);
     assert_eq!(cluster.scratch.lines("log"), ["broken"]);
 }
 
@@ -45,6 +41,8 @@ fn chains_and_clean_ups_run_again_whole_and_red_cases_stay_red() {
            set_tests_properties(fresh PROPERTIES FIXTURES_SETUP F)
            set_tests_properties(produce consume PROPERTIES FIXTURES_REQUIRED F)
            set_tests_properties(consume PROPERTIES DEPENDS produce)
+           add_test(twin false)
+           add_test(twin sh hold.sh)
            add_test(user true)
            add_test(check sh -c [=[{HOLD}; false]=])
            set_tests_properties(user PROPERTIES FIXTURES_REQUIRED G)
@@ -52,15 +50,15 @@ fn chains_and_clean_ups_run_again_whole_and_red_cases_stay_red() {
            add_test(suite "{}")
            set(script "S.Once=! mkdir once\nS.Waits=sh hold.sh")
            set_tests_properties(suite PROPERTIES ENVIRONMENT "CONFORMANCE_SCENARIO=scripted;CONFORMANCE_SCRIPT=${{script}}")
-           set_tests_properties(done produce consume user suite PROPERTIES LABELS full)
+           set_tests_properties(done produce consume user suite twin PROPERTIES LABELS full)
            set_tests_properties(done PROPERTIES LABELS quick)"#,
         executable("gtest").display()
     ));
     cluster.scratch.write("tree/hold.sh", HOLD);
     cluster.scratch.write("gate", "");
-    let mut submit = cluster.hth_run(&["--slurm=1", "-j4"]);
+    let mut submit = cluster.hth_run(&["--slurm=1", "-j5"]);
     let submitter = submit.env("TEST_TYPE", "full").stdout(Stdio::piped()).spawn().unwrap();
-    held(&cluster, 3);
+    held(&cluster, 4);
     cluster.cancel();
     ending(submitter).exits(1);
 
@@ -70,7 +68,7 @@ fn chains_and_clean_ups_run_again_whole_and_red_cases_stay_red() {
         .says("failed before the run was resumed");
     assert_eq!(
         verdicts(&cluster.tree).join(", "),
-        "S.Once: flaky, S.Waits: passed, check: failed, consume: passed, done: passed, fresh: passed, produce: passed, user: passed"
+        "S.Once: flaky, S.Waits: passed, check: failed, consume: passed, done: passed, fresh: passed, produce: passed, twin: failed, twin: passed, user: passed"
     );
     assert_eq!(cluster.scratch.lines("log"), ["done"]);
 }
@@ -83,6 +81,16 @@ fn a_task_that_is_killed_in_a_later_round_is_incomplete() {
     run(&mut cluster.hth_run(&["--slurm=1", "--repeat=3"])).exits(3).says("shard 1/1 is incomplete");
     run(&mut cluster.hth_run(&["--resume"])).exits(0).says("Total Tests: 1\n");
     assert_eq!(cluster.scratch.lines("log").len(), 5);
+}
+
+#[test]
+fn a_failure_in_an_early_round_survives() {
+    let cluster = Cluster::start(
+        r#"add_test(t sh -c [[echo >>"$LOG"; case $(wc -l <"$LOG") in 1) sleep 0.1; false;; 2) sleep 1; kill $SLURM_TASK_PID;; esac]])"#,
+    );
+    run(&mut cluster.hth_run(&["--slurm=1", "--repeat=3"])).exits(1).says("incomplete");
+    run(&mut cluster.hth_run(&["--resume"])).exits(1);
+    assert_eq!(verdicts(&cluster.tree), ["t: flaky"]);
 }
 
 #[test]
