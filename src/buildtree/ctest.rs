@@ -32,14 +32,20 @@ pub struct DerivedTree<'a> {
     pub added: Vec<AddedTest>,
     /// A test's name, a property and its value, set after the tree's own.
     pub overrides: Vec<(&'a str, &'static str, String)>,
-    /// CTest takes quadratic time to read tests, so they are dropped when only ours will run.
-    pub drops_originals: bool,
-    /// For the same reason, a call that sets the properties of any other single test is withheld.
-    pub properties_only_of: Option<Vec<&'a str>>,
-    /// Gets each such call.
-    pub(super) withheld_log: Option<&'a Path>,
+    pub originals: Originals<'a>,
     /// For a tree that names none of its own.
     pub resource_file: Option<PathBuf>,
+}
+
+/// What CTest learns of the tree's own tests. It takes quadratic time to read their properties.
+pub enum Originals<'a> {
+    Whole,
+    Dropped,
+    /// A call that sets the properties of just one of these is withheld. So a name that CTest has
+    /// garbled in its list costs only time.
+    WithoutProperties(Vec<&'a str>),
+    /// The calls that define them go to this file instead.
+    Logged(&'a Path),
 }
 
 #[derive(Template)]
@@ -65,9 +71,7 @@ impl<'a> DerivedTree<'a> {
             roots,
             added: Vec::new(),
             overrides: Vec::new(),
-            drops_originals: false,
-            properties_only_of: None,
-            withheld_log: None,
+            originals: Originals::Whole,
             resource_file: None,
         }
     }
@@ -124,7 +128,7 @@ impl<'a> DerivedTree<'a> {
         Ok(command)
     }
 
-    fn query(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+    pub(super) fn query(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let directory = tempfile::tempdir().context("cannot make a temporary directory")?;
         let mut command = self.write(directory.path(), None, false)?;
         command.args(arguments);

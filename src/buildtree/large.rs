@@ -2,14 +2,15 @@
 //! tests. Discovered tests are nearly all set up alike, so it is asked about one of each kind.
 
 use std::{
-    collections::HashMap,
     fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
+use foldhash::{HashMap, HashMapExt};
+use indexmap::IndexMap;
 
-use super::{DerivedTree, Test, tree::TEST_FILE};
+use super::{DerivedTree, Originals, Test, tree::TEST_FILE};
 
 /// About 15,000 discovered tests. Below that, asking twice costs more than it saves.
 const LARGE_BYTES: u64 = 4 << 20;
@@ -30,45 +31,94 @@ fn script_bytes(directory: &Path) -> u64 {
 }
 
 pub(super) fn tests(derived: &DerivedTree) -> Result<Vec<Test>> {
+    let with = |originals| DerivedTree { originals, ..DerivedTree::new(derived.tree, derived.roots) };
     let log = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
-    let with_properties_of = |names, withheld_log| {
-        let narrowed = DerivedTree::new(derived.tree, derived.roots);
-        DerivedTree { properties_only_of: Some(names), withheld_log, ..narrowed }.ask_for_tests()
-    };
-    let bare = with_properties_of(Vec::new(), Some(log.path()))?;
-    let models = models(&bare, &String::from_utf8_lossy(&fs::read(&log)?));
-    let own = bare.iter().enumerate().filter(|&(at, _)| models[at] == at);
-    let mut tests = with_properties_of(own.map(|(_, test)| test.name.as_str()).collect(), None)?;
-    if !tests.iter().map(|test| &test.name).eq(bare.iter().map(|test| &test.name)) {
-        return derived.ask_for_tests(); // its scripts give other tests each time
-    }
-    for (at, model) in models.into_iter().enumerate() {
-        tests[at].properties = tests[model].properties.clone();
-    }
-    Ok(tests)
+    with(Originals::Logged(log.path())).query(&["--show-only"])?;
+    let log = fs::read(&log)?;
+    let models = models(&log).unwrap_or_default();
+    let tests = with(Originals::WithoutProperties(models.keys().copied().collect())).ask_for_tests()?;
+    completed(tests, &models).map_or_else(|| derived.ask_for_tests(), Ok)
 }
 
-/// For each test, the position of the first that was given the same properties.
-fn models(tests: &[Test], log: &str) -> Vec<usize> {
-    let mut given = HashMap::<_, Vec<_>>::new();
-    for (name, call) in log.split('\x1e').filter_map(|record| record.split_once('\x1f')) {
-        let words: Vec<_> = call.strip_prefix(name).unwrap_or(call).split(';').collect();
-        // It differs for each test, and decides nothing.
-        let decisive = words.windows(2).filter(|pair| pair[0] != "DEF_SOURCE_LINE");
-        given.entry(name).or_default().extend(decisive.map(|pair| pair[1]));
+/// Gives each test the properties of its model. `None` if the list is not as the log promised.
+fn completed(mut tests: Vec<Test>, models: &HashMap<&str, &str>) -> Option<Vec<Test>> {
+    let mut positions = HashMap::new();
+    for (at, test) in tests.iter().enumerate() {
+        positions.entry(test.name.clone()).and_modify(|unique| *unique = None).or_insert(Some(at));
     }
-    let mut namesakes = HashMap::<_, usize>::new();
-    tests.iter().for_each(|test| *namesakes.entry(&test.name).or_default() += 1);
-
-    let mut firsts = HashMap::new();
-    let model = |(at, test): (usize, &Test)| {
-        let words = given.get(test.name.as_str()).map_or(&[][..], Vec::as_slice);
-        // CTest makes other tests depend on each fixture by its name.
-        let is_fixture = words.iter().any(|word| ["FIXTURES_SETUP", "FIXTURES_CLEANUP"].contains(word));
-        match is_fixture || namesakes[&test.name] > 1 {
-            true => at,
-            false => *firsts.entry((words, test.properties.clone())).or_insert(at),
+    for (&name, &model) in models {
+        // `CTestCustom.cmake` may ignore it.
+        let Some(at) = positions.get(name) else { continue };
+        let (at, model) = ((*at)?, (*positions.get(model)?)?);
+        // CTest seeks a relative executable in the working directory, which was withheld.
+        if tests[at].command.first() != tests[model].command.first() {
+            return None;
         }
-    };
-    tests.iter().enumerate().map(model).collect()
+        tests[at].properties = tests[model].properties.clone();
+    }
+    Some(tests)
+}
+
+/// A call that names a test, less the name.
+#[derive(PartialEq, Eq, Hash)]
+struct Call<'a> {
+    /// They label the tests that work in their directory at that moment.
+    directory_calls_before: usize,
+    action: Action<'a>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Action<'a> {
+    Adds { executable: &'a [u8] },
+    Sets { property: &'a [u8], value: &'a [u8] },
+}
+
+/// For each test that was set up just as an earlier one, that one's name. `None` if the log cannot
+/// be split, as when an argument holds one of its separators.
+fn models(log: &[u8]) -> Option<HashMap<&str, &str>> {
+    let (mut histories, mut directory_calls_before) = (IndexMap::<_, Vec<_>>::new(), 0);
+    for record in log.strip_suffix(b"\x1e")?.split(|&byte| byte == 0x1e) {
+        let mut note =
+            |name, action| histories.entry(name).or_default().push(Call { directory_calls_before, action });
+        match record.split(|&byte| byte == 0x1f).collect::<Vec<_>>()[..] {
+            [b"add", name, executable] => note(name, Action::Adds { executable }),
+            [b"set", count, ref words @ ..] if count == words.len().to_string().as_bytes() => {
+                let (names, settings) = words.split_at(words.iter().position(|word| word == b"PROPERTIES")?);
+                // `DEF_SOURCE_LINE` differs for each test, and decides nothing.
+                for pair in settings[1..].chunks_exact(2).filter(|pair| pair[0] != b"DEF_SOURCE_LINE") {
+                    names
+                        .iter()
+                        .for_each(|name| note(*name, Action::Sets { property: pair[0], value: pair[1] }));
+                }
+            }
+            [b"directory"] => directory_calls_before += 1,
+            _ => return None,
+        }
+    }
+    let mut firsts = HashMap::new();
+    let alike =
+        histories.iter().filter(|(_, calls)| decide_all_properties(calls)).filter_map(|(name, calls)| {
+            let name = str::from_utf8(name).ok()?;
+            Some((name, *firsts.entry(calls).or_insert(name)))
+        });
+    Some(alike.filter(|(name, model)| name != model).collect())
+}
+
+/// Whether two tests with these calls must have equal properties, whatever their names and files.
+fn decide_all_properties(calls: &[Call]) -> bool {
+    let [added @ Call { action: Action::Adds { .. }, .. }, later @ ..] = calls else { return false };
+    let mut has_own_directory = false;
+    for call in later {
+        match call.action {
+            // A namesake; or a fixture, on whose name CTest makes other tests depend.
+            Action::Adds { .. } | Action::Sets { property: b"FIXTURES_SETUP" | b"FIXTURES_CLEANUP", .. } => {
+                return false;
+            }
+            Action::Sets { property: b"WORKING_DIRECTORY", .. } => {
+                has_own_directory |= call.directory_calls_before == added.directory_calls_before;
+            }
+            Action::Sets { .. } => {}
+        }
+    }
+    has_own_directory
 }

@@ -11,7 +11,7 @@ mod test;
 mod tree;
 
 pub use build::{Builder, NEEDS_FILE};
-pub use ctest::{AddedTest, DerivedTree, tests_of};
+pub use ctest::{AddedTest, DerivedTree, Originals, tests_of};
 pub use file_api::Artifacts;
 pub use open_log::{failures_in_open_log, last_failures, tests_in_open_log};
 pub use output::{Ending, Line, Outcome, exception_code, names_stop};

@@ -20,7 +20,7 @@ use super::{
     resources, therock,
 };
 use crate::{
-    buildtree::{self, DerivedTree},
+    buildtree::{self, DerivedTree, Originals},
     framework,
     journal::{Manifest, RUN_VARIABLE, RunDir},
     model::{EntryError, Evidence, FrameworkKind, Identity, Libraries},
@@ -167,11 +167,13 @@ impl<'a> Scheduler<'a> {
         }));
 
         let needs_fixture = |job: &Job| entries[job.positions[0]].test.has("FIXTURES_REQUIRED");
-        derived.drops_originals = jobs.iter().all(|job| job.is_batch && !needs_fixture(job));
-        if jobs.iter().any(|job| job.is_batch) && derived.is_large() {
-            let folded = folded_positions(jobs);
-            let others = entries.iter().enumerate().filter(|(position, _)| !folded.contains(position));
-            derived.properties_only_of = Some(others.map(|(_, entry)| entry.test.name.as_str()).collect());
+        if jobs.iter().all(|job| job.is_batch && !needs_fixture(job)) {
+            derived.originals = Originals::Dropped;
+        } else if jobs.iter().any(|job| job.is_batch) && derived.is_large() {
+            let (folded, name) = (folded_positions(jobs), |position: usize| &*entries[position].test.name);
+            let others: HashSet<_> = (0..entries.len()).filter(|it| !folded.contains(it)).map(name).collect();
+            let idle = folded.into_iter().map(name).filter(|name| !others.contains(name));
+            derived.originals = Originals::WithoutProperties(idle.collect());
         }
         let running = jobs.iter().flat_map(|job| &job.positions).map(|&position| &entries[position]);
         derived.resource_file = resources::file_for(running, self.run)?;

@@ -5,7 +5,8 @@ pub fn cmake_quoted(text: &str) -> String {
     if !text.is_empty() && text.bytes().all(is_plain) {
         return text.into();
     }
-    if !text.contains(|c: char| "\\\"$".contains(c) || c.is_control()) {
+    // CTest's scripts set no policies, so before CMake 4 they expand `@VARIABLE@` within quotes.
+    if !text.contains(|c: char| "\\\"$@".contains(c) || c.is_control()) {
         return format!("\"{text}\"");
     }
     let longest_run = text.split(|c| c != '=').map(str::len).max().unwrap_or(0);

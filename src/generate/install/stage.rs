@@ -166,8 +166,12 @@ fn gpus_of(test: &Test) -> Option<GpuNeed> {
 
 /// One quoted CMake argument, whose paths start at the variable `root`.
 fn quoted(root: &str, pieces: &[Piece]) -> String {
-    let escape =
-        |text: &str| text.replace('\\', r"\\").replace('"', "\\\"").replace('$', r"\$").replace('\r', r"\r");
+    let escape = |text: &str| {
+        let escaped = ['\\', '"', '$', '@']
+            .iter()
+            .fold(text.to_owned(), |text, &mark| text.replace(mark, &format!("\\{mark}")));
+        escaped.replace('\r', r"\r")
+    };
     let piece = |piece: &Piece| match piece {
         Piece::Text(text) => escape(text),
         Piece::Path(path) => {

@@ -6,6 +6,7 @@ mod daily;
 mod doctor;
 mod fold;
 mod init;
+mod large;
 mod list;
 mod properties;
 mod reruns;

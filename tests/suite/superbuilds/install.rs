@@ -71,8 +71,8 @@ add_test(NAME prepare COMMAND sh -c "echo ready > '${CMAKE_BINARY_DIR}/state.txt
 set_tests_properties(prepare PROPERTIES FIXTURES_SETUP state)
 hip_test_add(fixture COMMAND grep ready state.txt LABELS "a label" PROPERTIES FIXTURES_REQUIRED state)
 hip_test_add(argument COMMAND grep "--file=${CMAKE_SOURCE_DIR}/data/input.txt" ${CMAKE_SOURCE_DIR}/data/../top.txt)
-hip_test_add(variable COMMAND sh -c [[cat "${DIRS#*:}/input.txt" made/unnamed.txt && test "$ODD" = 'a;"b\c']]
-  ENVIRONMENT "DIRS=/usr:${CMAKE_SOURCE_DIR}/data" [[ODD=a;"b\c]])
+hip_test_add(variable COMMAND sh -c [[cat "${DIRS#*:}/input.txt" made/unnamed.txt && test "$ODD" = 'a;"b\c@'CMAKE_VERSION@]]
+  ENVIRONMENT "DIRS=/usr:${CMAKE_SOURCE_DIR}/data" [[ODD=a;"b\c@CMAKE_VERSION@]])
 hip_test_add(config COMMAND test $<CONFIG> = Release)
 hip_test_add(red COMMAND false)
 hip_test_install(DATA ${CMAKE_BINARY_DIR}/made)"#;
