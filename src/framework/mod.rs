@@ -113,6 +113,11 @@ pub trait Framework {
     /// The cases in the order they run, or `None` if the executable gave no listing.
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>>;
 
+    /// Whether even a run of all the cases must wait for `list`.
+    fn needs_listing(&self) -> bool {
+        false
+    }
+
     /// The lines of a listing's log that read like skip markers, and so are no case's own.
     fn banner(&self, _files: &Files) -> io::Result<Vec<SkipMarker>> {
         Ok(Vec::new())

@@ -39,6 +39,10 @@ impl<F: Framework> Framework for Wrapped<F> {
         self.inner.list(files, &mut |args| run([&self.lead[..], &args].concat()))
     }
 
+    fn needs_listing(&self) -> bool {
+        self.inner.needs_listing()
+    }
+
     fn banner(&self, files: &Files) -> io::Result<Vec<SkipMarker>> {
         self.inner.banner(files)
     }

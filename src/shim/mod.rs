@@ -158,7 +158,8 @@ fn run_cases(session: &mut Session, choice: &Choice, gpus: &Gpus, run: &RunDir) 
     let mut opening = None;
     // A green run of everything needs no listing, and so costs one process.
     let is_one_batch = entry.jobs.get() == 1 && entry.isolation == Isolation::Batch;
-    if choice.is_everything() && is_one_batch && !session.recorder.has_known_failures() {
+    let needs_listing = session.recorder.has_known_failures() || session.framework.needs_listing();
+    if choice.is_everything() && is_one_batch && !needs_listing {
         let process = session.start(None, |_| Roster::open())?;
         let outcome = opening.insert(session.run_to_end(process, true)?);
         outcome.error.iter().try_for_each(|error| session.recorder.error(error.clone()))?;

@@ -27,6 +27,11 @@ const MOST_PATTERNS: usize = 256;
 
 pub(super) struct Catch2 {
     executable: PathBuf,
+    own_args: Vec<OsString>,
+    /// The specs of `--tags` and of a category.
+    further: Vec<String>,
+    /// Until the listing, `specs` is only a guess.
+    needs_listing: bool,
     options: Vec<OsString>,
     /// The entry's own selection. It shapes the listing, and then gives way to ours.
     specs: Vec<OsString>,
@@ -35,12 +40,18 @@ pub(super) struct Catch2 {
 }
 
 impl Catch2 {
-    pub fn new(args: Vec<OsString>, expectations: &Expectations, executable: &Path) -> Result<Self> {
-        let (options, mut specs) = spec::split_args(args);
-        for further in [&expectations.tags, &expectations.category_spec].into_iter().flatten() {
-            specs = spec::narrowed(specs, further)?;
-        }
-        Ok(Self { executable: executable.to_owned(), options, specs, prefixes: None, listed: 0 })
+    pub fn new(own_args: Vec<OsString>, expectations: &Expectations, executable: &Path) -> Result<Self> {
+        let further: Vec<_> = expectations.tags.iter().chain(&expectations.category_spec).cloned().collect();
+        let mut is_in_doubt = false;
+        let (options, own) = spec::split_args(&own_args, |_| {
+            is_in_doubt = true;
+            Ok(false)
+        })?;
+        let specs = spec::narrowed(own.clone(), &further, true)?;
+        let needs_listing =
+            is_in_doubt && !specs.is_empty() || specs != spec::narrowed(own, &further, false)?;
+        let executable = executable.to_owned();
+        Ok(Self { executable, own_args, further, needs_listing, options, specs, prefixes: None, listed: 0 })
     }
 
     fn is_v2(&self, files: &Files, run: &mut RunToEnd) -> Result<bool> {
@@ -85,7 +96,16 @@ impl Catch2 {
 
 impl Framework for Catch2 {
     fn list(&mut self, files: &Files, run: &mut RunToEnd) -> Result<Option<Vec<ListedCase>>> {
-        let list = if self.is_v2(files, run)? { listing::of_v2 } else { listing::of_v3 };
+        let is_v2 = self.is_v2(files, run)?;
+        let list = if is_v2 { listing::of_v2 } else { listing::of_v3 };
+        let (options, own) = spec::split_args(&self.own_args, |options| {
+            // The added alternative selects nothing, but `main` may have a spec of its own.
+            let mut probe =
+                |args: &[OsString]| list([args, &[",[hth-no-such-tag]".into()]].concat(), files, run);
+            let selected = probe(options)?.filter(|names| !names.is_empty());
+            Ok(selected.is_some() && selected != probe(&options[..options.len() - 2])?)
+        })?;
+        (self.options, self.specs) = (options, spec::narrowed(own, &self.further, is_v2)?);
         let Some(names) = list(self.args(&self.specs, 0), files, run)? else { return Ok(None) };
         self.listed = names.len();
         if self.specs.is_empty() {
@@ -100,6 +120,10 @@ impl Framework for Catch2 {
             self.prefixes = reachable.then(|| Prefixes::among(folded(&names), folded(&all)));
         }
         Ok(Some(names.iter().map(|name| ListedCase { name: name.trim().into(), disabled: false }).collect()))
+    }
+
+    fn needs_listing(&self) -> bool {
+        self.needs_listing
     }
 
     fn banner(&self, files: &Files) -> io::Result<Vec<SkipMarker>> {

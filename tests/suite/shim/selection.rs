@@ -155,3 +155,40 @@ fn a_filter_reaches_the_disabled_cases_that_a_main_enables() {
         );
     }
 }
+
+#[test]
+fn a_catch2_spec_is_told_from_the_value_of_an_unknown_option() {
+    let cases = ["A.One", "A.Two", "B.One", "C.One"].map(|name| format!("{name}=echo {name} >> ran"));
+    for prefix in [None, Some(tool("frameworks"))] {
+        for (flag, arguments, expected) in [
+            ("--tags=*.One", "-se A.*,C.*", "A.One C.One"),
+            ("--filter=C.*", "-se A.*,C.*", "C.One"),
+            ("--tags=*.Two", "-sn C.*", "A.Two"),
+        ] {
+            let bench = Bench::new();
+            let mut command = bench.exec(&[flag]);
+            command.arg(build(prefix.as_deref()).join("conformance_catch2")).args(arguments.split(' '));
+            run(command.env("CONFORMANCE_SCENARIO", "scripted").env("CONFORMANCE_SCRIPT", cases.join("\n")))
+                .exits(0);
+            assert_eq!(bench.lines("ran").join(" "), expected, "{flag} {arguments}");
+        }
+    }
+}
+
+#[test]
+fn an_empty_alternative_widens_no_catch2_spec() {
+    for (tags, own) in [("--tags=A.*", "C.*,"), ("--tags=A.*, ", "C.*")] {
+        run(Bench::new().script("catch2", &CASES, &[tags]).arg(own)).exits(77);
+    }
+}
+
+#[test]
+fn tags_reach_only_the_hidden_cases_that_the_entrys_own_spec_selects() {
+    // An exclusion selects hidden cases in v2, and not in v3.
+    for (prefix, status) in [(None, 1), (Some(tool("frameworks")), 77)] {
+        let bench = Bench::new();
+        let mut command = bench.exec(&["--tags=[stress]"]);
+        command.arg(build(prefix.as_deref()).join("conformance_catch2")).arg("~[slow]");
+        run(command.env("CONFORMANCE_SCENARIO", "hidden")).exits(status);
+    }
+}
