@@ -21,6 +21,7 @@ enum Line {
     Started { process: u32, name: String },
     Ended { result: CaseResult },
     Fault { message: String, output: String },
+    Coverage { command: String, shortfall: Option<String> },
 }
 
 /// A worker waits to hear which of these cases to run.
@@ -49,6 +50,7 @@ impl Collected {
 pub(super) enum Event {
     Collected(Collected),
     Ended(Ended),
+    Coverage { command: String, shortfall: Option<String> },
     Fault { message: String, output: String },
 }
 
@@ -113,6 +115,7 @@ impl Follower {
                 Ok(Line::Collected(collected)) => Event::Collected(collected),
                 Ok(Line::Ended { result }) => Event::Ended(self.end(result)),
                 Ok(Line::Fault { message, output }) => Event::Fault { message, output },
+                Ok(Line::Coverage { command, shortfall }) => Event::Coverage { command, shortfall },
                 Err(error) => {
                     Event::Fault { message: format!("cannot read an event: {error}"), output: String::new() }
                 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use foldhash::HashMap;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use self::{follow::Ended, runner::Runner};
 use super::{
@@ -22,7 +22,7 @@ use super::{
 use crate::{
     framework::ListedCase,
     journal::RunDir,
-    model::{CaseResult, FrameworkKind, Isolation, Verdict},
+    model::{CaseResult, EntryError, Evidence, FrameworkKind, Isolation, Verdict},
 };
 
 /// Checking again may take this long, or twice as long as the run did. A start of pytest can take
@@ -61,6 +61,8 @@ pub(super) struct PythonSuite<'a, 'b> {
     chosen: IndexSet<String>,
     decided: HashMap<String, Verdict>,
     doubts: HashMap<String, Ended>,
+    /// For each command of pytest, a coverage threshold that its known failures have yet to reach.
+    shortfalls: IndexMap<String, Evidence>,
     gpus: &'a Gpus,
     watch: GpuWatch,
     /// The case of [`Attempt::Witness`], until it turns out red.
@@ -82,7 +84,7 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
                 .journal
                 .note(format!("the inherited {name} applies, and may leave cases out"))?;
         }
-        let (offered, refusals, chosen, decided, doubts, watch, witness) = Default::default();
+        let (offered, refusals, chosen, decided, doubts, shortfalls, watch, witness) = Default::default();
         let mut suite = Self {
             session,
             choice,
@@ -92,6 +94,7 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
             chosen,
             decided,
             doubts,
+            shortfalls,
             gpus,
             watch,
             witness,
@@ -106,7 +109,8 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
         if suite.watch.is_dead() {
             return suite.watch.record_death(gpus, &mut suite.session.recorder);
         }
-        suite.recheck(LEAST_RECHECK_TIME.max(2 * started.elapsed()))
+        suite.recheck(LEAST_RECHECK_TIME.max(2 * started.elapsed()))?;
+        suite.shortfalls.into_values().try_for_each(|it| suite.session.recorder.error(EntryError::red(it)))
     }
 
     /// For as long as that decides more cases.
@@ -201,7 +205,7 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
     }
 
     fn take_verdict(&mut self, ended: Ended, attempt: Attempt) -> Result<()> {
-        let (name, verdict) = (&ended.result.name, ended.result.verdict);
+        let (name, verdict) = (&ended.result.name.clone(), ended.result.verdict);
         if attempt == Attempt::Witness {
             self.witness.take_if(|witness| witness == name && verdict.is_red());
             return Ok(());
@@ -210,9 +214,14 @@ impl<'a, 'b> PythonSuite<'a, 'b> {
             // One that is not red waits for a process in which it comes first.
             if self.chosen.contains(name) && (verdict.is_red() || ended.is_first) {
                 self.decided.insert(name.clone(), verdict);
-                self.record(ended.result, &[])?;
+                self.record(ended.result.clone(), &[])?;
+                self.doubts.extend((!ended.is_first).then(|| (name.clone(), ended)));
             }
             return Ok(());
+        }
+        if attempt == Attempt::Recheck && self.runs_apart(name) {
+            let is_settled = ended.is_first && self.doubts.remove(name).is_some();
+            return if is_settled { self.record(ended.result, &[]) } else { Ok(()) };
         }
         let is_in_doubt = !self.runner.isolates_cases()
             && (verdict.is_red() && !ended.ran_after.is_empty()

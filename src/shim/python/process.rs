@@ -101,6 +101,12 @@ impl PythonSuite<'_, '_> {
                 }
                 self.take_verdict(ended, attempt)
             }
+            Event::Coverage { command, shortfall } => {
+                self.shortfalls.shift_remove(&command);
+                self.shortfalls
+                    .extend(shortfall.map(|text| (command, Evidence { log, ..Evidence::saying(text) })));
+                Ok(())
+            }
             Event::Fault { message, output } => {
                 seen.red = true;
                 self.session.recorder.error(EntryError::red(Evidence {

@@ -15,6 +15,7 @@ use crate::{
     os::Setting,
 };
 
+const PLUGINS: &str = "plugins";
 const FILES: [(&str, &str); 7] = [
     ("hth_events.py", include_str!("plugins/hth_events.py")),
     ("hth_pytest.py", include_str!("plugins/hth_pytest.py")),
@@ -77,8 +78,10 @@ pub(super) struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(entry: &'a Entry, kind: FrameworkKind, parent: &Path) -> Result<Self> {
         let directory = tempfile::tempdir_in(parent)?;
+        // Below this file coverage.py takes the plugins for a library, and does not measure them.
+        fs::write(directory.path().join("pyvenv.cfg"), "")?;
         for (name, text) in FILES {
-            let path = directory.path().join(name);
+            let path = directory.path().join(PLUGINS).join(name);
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
             fs::write(path, text)?;
         }
@@ -100,12 +103,13 @@ impl<'a> Runner<'a> {
             Setting::Set("HTH_EVENTS".into(), self.events().into()),
             Setting::Set("HTH_ATTEMPT".into(), format!("{attempt:?}").to_lowercase().into()),
         ];
+        let plugins = self.directory.path().join(PLUGINS);
         if self.kind == FrameworkKind::Lit {
-            args.insert(after_lit_inputs(&args), self.directory.path().into());
+            args.insert(after_lit_inputs(&args), plugins.into());
             return Ok((args, settings));
         }
         let search = self.variable("PYTHONPATH");
-        let search = search.iter().flat_map(env::split_paths).chain([self.directory.path().into()]);
+        let search = search.iter().flat_map(env::split_paths).chain([plugins]);
         let plugins = self.variable("PYTEST_PLUGINS").into_iter().chain(["hth_pytest".into()]);
         settings.extend([
             Setting::Set("PYTHONPATH".into(), env::join_paths(search)?),

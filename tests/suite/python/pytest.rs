@@ -1,7 +1,7 @@
-use std::fs;
+use std::{fs, process::Command};
 
 use super::Suite;
-use crate::support::run;
+use crate::support::{python_path, run};
 
 const OUTCOMES: &str = r#"
 import pytest
@@ -174,7 +174,7 @@ fn a_known_failure_stops_no_later_command_and_hides_no_other_fault() {
         assert_eq!(suite.verdicts("test_a.py::"), "test_known: expected-failure, test_passes: passed");
     }
     exec("sh both.sh").exits(1).says("test_b.py::test_b");
-    exec("pytest test_a.py --cov=test_a --cov-fail-under=99").exits(1).says("no case accounts for it");
+    exec("pytest test_a.py --cov=test_a --cov-fail-under=99").exits(1).says("must be at least 99%");
     exec("pytest test_leak.py").exits(1);
     exec("pytest test_order.py").exits(1);
     assert_eq!(
@@ -201,4 +201,48 @@ fn markers_of_the_entry_and_of_its_category_both_hold() {
         .exec("--framework=pytest --categories=c.yaml --category=quick -- python -m coverage run -m pytest")
         .exits(0);
     suite.exec("-- pytest -m typo").exits(3);
+}
+
+#[test]
+fn a_known_failure_that_only_another_spoils_has_passed() {
+    let cases = "seen = []\ndef test_ok(): pass\ndef test_known1(): assert seen.append(1)\n\
+                 def test_known2(): assert not seen\ndef test_known3(): assert 0\n";
+    let suite = Suite::new(&[("known", "*::test_known*"), ("test_a.py", cases)]);
+    suite.exec("--known-failures=known -- pytest").exits(1).says("passed, but is a known failure");
+    assert_eq!(
+        suite.verdicts("test_a.py::test_"),
+        "known1: expected-failure, known2: failed, known3: expected-failure, ok: passed"
+    );
+}
+
+fn suite_whose_known_failure_adds_coverage() -> Suite {
+    Suite::new(&[
+        ("known", "*::test_known"),
+        ("lib.py", "def one():\n    return 1\ndef two():\n    return 2\n"),
+        ("test_a.py", "import lib\ndef test_one(): lib.one()\ndef test_known(): assert lib.two() == 3\n"),
+        ("test_b.py", "import lib\ndef test_known(): assert lib.two() == 3\n"),
+        ("both.sh", "pytest $@ test_b.py; pytest $@ test_a.py\n"),
+    ])
+}
+
+#[test]
+fn known_failures_count_towards_their_own_commands_coverage_threshold() {
+    let suite = suite_whose_known_failure_adds_coverage();
+    let exec = |words: &str| {
+        suite.exec(&format!(
+            "--framework=pytest --known-failures=known -- {words} --cov=lib --cov-fail-under=100"
+        ))
+    };
+    exec("pytest test_a.py").exits(0);
+    exec("pytest test_a.py -n2").exits(0);
+    exec("sh both.sh").exits(1).says("coverage is 75%, and must be at least 100%");
+}
+
+#[test]
+fn coverage_run_measures_every_process_and_no_plugin() {
+    let suite = suite_whose_known_failure_adds_coverage();
+    suite.exec("--framework=pytest --known-failures=known -- coverage run -m pytest test_a.py").exits(0);
+    let mut report = Command::new("coverage");
+    report.args(["report", "--fail-under=100"]).current_dir(suite.0.path()).env("PATH", python_path());
+    run(&mut report).exits(0).says("lib.py").omits("hth_");
 }

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
+import shutil
+import sys
 from collections.abc import Generator
 from typing import Any
 
@@ -20,13 +23,25 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
         return
     options = early_config.known_args_namespace
     extra = ["--junitxml="] if hasattr(options, "xmlpath") else []
-    if hasattr(options, "no_cov"):
+    if os.path.exists(unfinished := unfinished_coverage(early_config, os.environ[EVENTS_VARIABLE])):
+        os.environ["COVERAGE_FILE"] = unfinished
+        options.cov_append, options.cov_report, options.no_cov_on_fail = True, {"term": None}, False
+    elif hasattr(options, "no_cov"):
         options.no_cov = True
         extra += ["--no-cov"]
+    if "coverage" in sys.modules and (outer := sys.modules["coverage"].Coverage.current()):
+        # `coverage run` erases a data file that it has not read. No public call reads it this late.
+        outer._data.read()
     if attempt in ("recheck", "witness"):
         extra += ["--maxfail=1"] + (["-n0"] if hasattr(options, "numprocesses") else [])
     end = args.index("--") if "--" in args else len(args)
     args[end:end] = extra
+
+
+def unfinished_coverage(config: pytest.Config, events: str) -> str:
+    """Where this command's data waits for its known failures. One entry may run several commands."""
+    command = repr((config.invocation_params.args, config.rootpath, os.environ.get("HTH_CASE_SUFFIX")))
+    return f"{events}.{hashlib.sha256(command.encode()).hexdigest()}.coverage"
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -48,6 +63,7 @@ class Reporter:
         self.collects = False
         self.hidden: dict[str, str] = {}
         self.has_deselected = False
+        self.has_postponed = False
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -55,14 +71,38 @@ class Reporter:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        if getattr(node, "workeroutput", {}).get("hth_narrowed"):
-            self.waive_coverage()
+        if omissions := getattr(node, "workeroutput", {}).get("hth_omissions"):
+            self.note_omissions(*omissions)
 
-    def waive_coverage(self) -> None:
-        """A shard or a filter cannot reach the coverage that is asked of the whole suite."""
-        getattr(self.config, "workeroutput", {})["hth_narrowed"] = True
-        if coverage := self.config.pluginmanager.get_plugin("_cov"):
+    def note_omissions(self, is_narrowed: bool, has_postponed: bool) -> None:
+        getattr(self.config, "workeroutput", {})["hth_omissions"] = (is_narrowed, has_postponed)
+        self.has_postponed = has_postponed
+        if is_narrowed and (coverage := self.config.pluginmanager.get_plugin("_cov")):
+            # A shard or a filter cannot reach the coverage that is asked of the whole suite.
             coverage.options.cov_fail_under = 0
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, None, None]:
+        """Leaves a missed threshold to the shim, since the known failures may still reach it."""
+        yield
+        coverage: Any = self.config.pluginmanager.get_plugin("_cov")
+        if getattr(coverage, "cov_total", None) is None:
+            return
+        from coverage.results import display_covered, should_fail_under
+
+        total, least = coverage.cov_total, coverage.options.cov_fail_under or 0
+        precision = coverage.options.cov_precision
+        unfinished = unfinished_coverage(self.config, self.events)
+        is_continued = os.environ.get("COVERAGE_FILE") == unfinished
+        if should_fail_under(total, least, precision) and (is_continued or self.has_postponed):
+            session.testsfailed -= 1
+            if not is_continued:
+                shutil.copyfile(coverage.cov_controller.cov.get_data().data_filename(), unfinished)
+            shortfall = f"coverage is {display_covered(total, precision)}%, and must be at least {least}%"
+            send(self.events, "coverage", command=unfinished, shortfall=shortfall)
+        elif is_continued:
+            os.remove(unfinished)
+            send(self.events, "coverage", command=unfinished, shortfall=None)
 
     def pytest_collectstart(self) -> None:
         if self.collects:
@@ -108,8 +148,8 @@ class Reporter:
         # Under tox the shim's command is not pytest's.
         root = None if "HTH_CASE_SUFFIX" in os.environ else str(config.rootpath)
         kept = choose(self.events, names, root=root, inputs=config.args)
-        if not all(name in kept for name in names):
-            self.waive_coverage()
+        if os.environ.get("HTH_ATTEMPT") == "first":
+            self.note_omissions(is_narrowed=len(kept) < len(set(names)), has_postponed=not all(kept.values()))
         chosen = {name for name, runs_now in kept.items() if runs_now}
         config.hook.pytest_deselected(
             items=[item for item in items if item.nodeid + self.suffix not in chosen]
