@@ -129,6 +129,9 @@ impl<'a> Planner<'a> {
             // The entry's own limit still covers all of its cases together.
             self.shim_command(&job.identity, &entry.test, &invocation, &["--timeout=0".into()])
         } else if self.can_replace(entry) && !(launcher.is_empty() && arguments.is_empty()) {
+            // The others come by its name, which CTest's list garbles unless it is UTF-8.
+            let rules = entry.test.properties.iter().filter(|(name, _)| RULES.contains(&name.as_str()));
+            properties.extend(rules.map(|(name, value)| (name.clone(), value.clone())));
             [launcher, &entry.test.command, arguments].concat()
         } else {
             return job;

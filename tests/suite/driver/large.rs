@@ -64,7 +64,7 @@ fn beside_folded_tests_one_with_an_odd_name_keeps_its_properties() {
         verdicts(tree.path()),
         ["@CMAKE_VERSION@: failed", "Order.Spoils: passed", "Plain.Passes: passed", "caf\u{fffd}: failed"]
     );
-    // With arguments the entry is written anew, and finds its properties by its name.
-    run(command("run", tree.path()).args(["-R", "@", "--", "more"])).exits(1);
-    assert_eq!(verdicts(tree.path()), ["@CMAKE_VERSION@: failed"]);
+    // With arguments the entries are written anew.
+    run(command("run", tree.path()).args(["-R", "@|caf", "--", "more"])).exits(1);
+    assert_eq!(verdicts(tree.path()), ["@CMAKE_VERSION@: failed", "caf\u{fffd}: failed"]);
 }
