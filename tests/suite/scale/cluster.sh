@@ -37,7 +37,7 @@ export SLURM_CONF=$PWD/slurm.conf
 stop() {
   scancel --partition=gpu || true
   for _ in {1..50}; do [[ $(squeue -h) ]] && sleep 0.1 || break; done
-  kill $(jobs -p)
+  kill -KILL $(jobs -p) # On a busy machine the controller can hang in its own shut-down.
   wait
 }
 trap stop EXIT
