@@ -41,12 +41,12 @@ pub(super) fn tests(derived: &DerivedTree) -> Result<Vec<Test>> {
 }
 
 /// Gives each test the properties of its model. `None` if the list is not as the log promised.
-fn completed(mut tests: Vec<Test>, models: &HashMap<&str, &str>) -> Option<Vec<Test>> {
+fn completed(mut tests: Vec<Test>, models: &HashMap<&str, Model>) -> Option<Vec<Test>> {
     let mut positions = HashMap::new();
     for (at, test) in tests.iter().enumerate() {
         positions.entry(test.name.clone()).and_modify(|unique| *unique = None).or_insert(Some(at));
     }
-    for (&name, &model) in models {
+    for (&name, &Model { name: model, sets_directory }) in models {
         // `CTestCustom.cmake` may ignore it.
         let Some(at) = positions.get(name) else { continue };
         let (at, model) = ((*at)?, (*positions.get(model)?)?);
@@ -54,9 +54,19 @@ fn completed(mut tests: Vec<Test>, models: &HashMap<&str, &str>) -> Option<Vec<T
         if tests[at].command.first() != tests[model].command.first() {
             return None;
         }
+        // Two directories may include one file.
+        if !sets_directory && tests[at].directory() != tests[model].directory() {
+            return None;
+        }
         tests[at].properties = tests[model].properties.clone();
     }
     Some(tests)
+}
+
+/// An earlier test that was set up by equal calls.
+struct Model<'a> {
+    name: &'a str,
+    sets_directory: bool,
 }
 
 /// A call that names a test, less the name.
@@ -67,21 +77,27 @@ struct Call<'a> {
     action: Action<'a>,
 }
 
+impl Call<'_> {
+    fn sets_directory(&self) -> bool {
+        matches!(self.action, Action::Sets { property: b"WORKING_DIRECTORY", .. })
+    }
+}
+
 #[derive(PartialEq, Eq, Hash)]
 enum Action<'a> {
-    Adds { executable: &'a [u8] },
+    Adds { executable: &'a [u8], file: &'a [u8] },
     Sets { property: &'a [u8], value: &'a [u8] },
 }
 
-/// For each test that was set up just as an earlier one, that one's name. `None` if the log cannot
-/// be split, as when an argument holds one of its separators.
-fn models(log: &[u8]) -> Option<HashMap<&str, &str>> {
+/// By the names of the tests that have one. `None` if the log cannot be split, as when an argument
+/// holds one of its separators.
+fn models(log: &[u8]) -> Option<HashMap<&str, Model<'_>>> {
     let (mut histories, mut directory_calls_before) = (IndexMap::<_, Vec<_>>::new(), 0);
     for record in log.strip_suffix(b"\x1e")?.split(|&byte| byte == 0x1e) {
         let mut note =
             |name, action| histories.entry(name).or_default().push(Call { directory_calls_before, action });
         match record.split(|&byte| byte == 0x1f).collect::<Vec<_>>()[..] {
-            [b"add", name, executable] => note(name, Action::Adds { executable }),
+            [b"add", name, executable, file] => note(name, Action::Adds { executable, file }),
             [b"set", count, ref words @ ..] if count == words.len().to_string().as_bytes() => {
                 let (names, settings) = words.split_at(words.iter().position(|word| word == b"PROPERTIES")?);
                 // `DEF_SOURCE_LINE` differs for each test, and decides nothing.
@@ -99,26 +115,28 @@ fn models(log: &[u8]) -> Option<HashMap<&str, &str>> {
     let alike =
         histories.iter().filter(|(_, calls)| decide_all_properties(calls)).filter_map(|(name, calls)| {
             let name = str::from_utf8(name).ok()?;
-            Some((name, *firsts.entry(calls).or_insert(name)))
+            Some((
+                name,
+                Model {
+                    name: *firsts.entry(calls).or_insert(name),
+                    sets_directory: calls.iter().any(Call::sets_directory),
+                },
+            ))
         });
-    Some(alike.filter(|(name, model)| name != model).collect())
+    Some(alike.filter(|(name, model)| *name != model.name).collect())
 }
 
 /// Whether two tests with these calls must have equal properties, whatever their names and files.
 fn decide_all_properties(calls: &[Call]) -> bool {
     let [added @ Call { action: Action::Adds { .. }, .. }, later @ ..] = calls else { return false };
-    let mut has_own_directory = false;
-    for call in later {
-        match call.action {
-            // A namesake; or a fixture, on whose name CTest makes other tests depend.
-            Action::Adds { .. } | Action::Sets { property: b"FIXTURES_SETUP" | b"FIXTURES_CLEANUP", .. } => {
-                return false;
-            }
-            Action::Sets { property: b"WORKING_DIRECTORY", .. } => {
-                has_own_directory |= call.directory_calls_before == added.directory_calls_before;
-            }
-            Action::Sets { .. } => {}
-        }
-    }
-    has_own_directory
+    // A namesake; or a fixture, on whose name CTest makes other tests depend.
+    let is_unique = |call: &Call| {
+        matches!(
+            call.action,
+            Action::Adds { .. } | Action::Sets { property: b"FIXTURES_SETUP" | b"FIXTURES_CLEANUP", .. }
+        )
+    };
+    let first_move = later.iter().find(|call| call.sets_directory());
+    !later.iter().any(is_unique)
+        && first_move.is_none_or(|call| call.directory_calls_before == added.directory_calls_before)
 }

@@ -29,6 +29,7 @@ fn no_test_gets_the_properties_of_one_that_only_looks_alike() {
         "+a) =a LABELS \"x\x1fWILL_FAIL\x1fON\") +b) =b LABELS x WILL_FAIL ON)",
         "+a) =a) +b) set_directory_properties(PROPERTIES LABELS d) =b)",
         "+a) =a WILL_FAIL ON) +b) =b WILL_FAIL ON) +b)",
+        "+a) set_tests_properties(a PROPERTIES LABELS x) +b) set_tests_properties(b PROPERTIES LABELS x)",
         "add_test(a bin/true) =a) add_test(b bin/true) =b)",
         "function(set_tests_properties) _set_tests_properties(${ARGV}) endfunction() +a) =a) +b) =b)",
     ] {
@@ -45,6 +46,20 @@ fn no_test_gets_the_properties_of_one_that_only_looks_alike() {
         enlarge(&tree);
         assert_eq!(read(), as_small, "{calls}");
     }
+}
+
+#[test]
+fn tests_that_one_file_adds_to_two_directories_each_keep_their_own() {
+    let tree = tree("subdirs(a b)");
+    fs::write(tree.path().join("common.cmake"), "add_test(${name} /bin/true)").unwrap();
+    for name in ["a", "b"] {
+        fs::create_dir(tree.path().join(name)).unwrap();
+        let script = format!("set(name {name})\ninclude({}/common.cmake)", tree.path().display());
+        fs::write(tree.path().join(name).join("CTestTestfile.cmake"), script).unwrap();
+    }
+    enlarge(&tree);
+    let tests = tests_of(tree.path(), None).unwrap();
+    assert!(tests.len() == 2 && tests.iter().all(|test| test.directory().ends_with(&test.name)));
 }
 
 #[test]
