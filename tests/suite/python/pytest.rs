@@ -235,6 +235,7 @@ fn known_failures_count_towards_their_own_commands_coverage_threshold() {
     };
     exec("pytest test_a.py").exits(0);
     exec("pytest test_a.py -n2").exits(0);
+    exec("pytest test_a.py -x").exits(0);
     exec("sh both.sh").exits(1).says("coverage is 75%, and must be at least 100%");
 }
 

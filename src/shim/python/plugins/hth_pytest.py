@@ -32,7 +32,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
     if "coverage" in sys.modules and (outer := sys.modules["coverage"].Coverage.current()):
         # `coverage run` erases a data file that it has not read. No public call reads it this late.
         outer._data.read()
-    if attempt in ("recheck", "witness"):
+    if attempt == "known":
+        extra += ["--maxfail=0"]
+    elif attempt in ("recheck", "witness"):
         extra += ["--maxfail=1"] + (["-n0"] if hasattr(options, "numprocesses") else [])
     end = args.index("--") if "--" in args else len(args)
     args[end:end] = extra
