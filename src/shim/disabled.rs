@@ -20,7 +20,13 @@ pub(super) fn catalog(session: &mut Session, choice: &Choice, opening: Option<&O
         Some(outcome) if outcome.red.is_none() && outcome.ending.complete => false,
         _ => {
             let process = session.start_aside(Some(catalog.select(&[candidate], 0)), |_| Roster::open())?;
-            ran_disabled(&session.run_to_end(process, false)?, &catalog)
+            let outcome = session.run_to_end(process, false)?;
+            // GoogleTest sets nothing up unless it has a case to run.
+            let ending = &outcome.ending;
+            let has_set_up = ending.broken_prefix.is_some()
+                || ending.all_skipped.is_some()
+                || !ending.complete && !outcome.never_began();
+            has_set_up || ran_disabled(&outcome, &catalog)
         }
     };
     if !runs_them {

@@ -100,10 +100,13 @@ impl Framework for Catch2 {
         let list = if is_v2 { listing::of_v2 } else { listing::of_v3 };
         let (options, own) = spec::split_args(&self.own_args, |options| {
             // The added alternative selects nothing, but `main` may have a spec of its own.
-            let mut probe =
-                |args: &[OsString]| list([args, &[",[hth-no-such-tag]".into()]].concat(), files, run);
-            let selected = probe(options)?.filter(|names| !names.is_empty());
-            Ok(selected.is_some() && selected != probe(&options[..options.len() - 2])?)
+            let mut probe = |dropped: usize, more: &[OsString]| {
+                list([&options[..options.len() - dropped], more].concat(), files, run)
+            };
+            let nothing = [",[hth-no-such-tag]".into()];
+            let selected = probe(0, &nothing)?.filter(|names| !names.is_empty());
+            // A value may change the selection too, but its option is refused without it.
+            Ok(selected.is_some() && selected != probe(2, &nothing)? && probe(1, &[])?.is_some())
         })?;
         (self.options, self.specs) = (options, spec::narrowed(own, &self.further, is_v2)?);
         let Some(names) = list(self.args(&self.specs, 0), files, run)? else { return Ok(None) };

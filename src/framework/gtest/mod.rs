@@ -104,11 +104,19 @@ impl Framework for Gtest {
         args.push("--gtest_color=no".into());
         // A variable, because before 1.11 the flag would be unknown and nothing would run.
         let mut environment = vec![Setting::Set("GTEST_FAIL_FAST".into(), "1".into())];
+        // A disabled case is asked for only to see whether it runs, which is nothing to report.
+        let is_probe =
+            selection.is_some_and(|it| it.positions.iter().any(|&position| it.listing[position].disabled));
+        args.extend(is_probe.then(|| "--gtest_output=".into()));
         let busy_file = BusyFile::new(files);
         environment.push(busy_file.setting());
         let follower: Box<dyn Follower> = if !self.has_stream.get() {
-            let follower =
-                streamless::Streamless::new(files, busy_file, selection, self.own_xml_report.clone());
+            let follower = streamless::Streamless::new(
+                files,
+                busy_file,
+                selection,
+                self.own_xml_report.clone().filter(|_| !is_probe),
+            );
             args.extend(follower.flags());
             Box::new(follower)
         } else {

@@ -192,3 +192,31 @@ fn tags_reach_only_the_hidden_cases_that_the_entrys_own_spec_selects() {
         run(command.env("CONFORMANCE_SCENARIO", "hidden")).exits(status);
     }
 }
+
+#[test]
+fn a_value_that_makes_a_catch2_main_narrow_its_cases_is_no_spec() {
+    let bench = Bench::new();
+    bench.write(
+        "main.sh",
+        r#"[ "$1" = --gpus ] || exec "$TESTS" "$@"; [ "$2" = 1 ] && shift 2 && exec "$TESTS" '~B.*' "$@""#,
+    );
+    let mut command = bench.exec(&["--framework=catch2", "--filter=*.One"]);
+    command.args(["sh", "main.sh", "--gpus", "1"]).env("TESTS", executable("catch2"));
+    run(command.env("CONFORMANCE_SCENARIO", "scripted").env("CONFORMANCE_SCRIPT", "A.One=true\nB.Two=false"))
+        .exits(0);
+    assert_eq!(bench.verdicts(), ["A.One: passed"]);
+}
+
+#[test]
+fn asking_for_a_disabled_case_leaves_the_entrys_own_report_alone() {
+    let bench = Bench::new();
+    run(bench.scenario("gtest", "disabled", &["--filter=Plain.*"]).arg("--gtest_output=xml:own/")).exits(0);
+    assert_eq!(std::fs::read_dir(bench.path("own")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_disabled_suite_that_a_main_enables_can_crash_in_its_set_up() {
+    let bench = Bench::new();
+    run(&mut bench.scenario("gtest", "main_enables_broken_suite", &["--filter=*"])).exits(1);
+    assert_eq!(bench.verdicts(), ["Before.Passes: passed", "DISABLED_Broken.First: not-run"]);
+}
