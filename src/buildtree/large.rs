@@ -118,7 +118,7 @@ fn models(log: &[u8]) -> Option<HashMap<&str, Model<'_>>> {
             Some((
                 name,
                 Model {
-                    name: *firsts.entry(calls).or_insert(name),
+                    name: firsts.entry(calls).or_insert(name),
                     sets_directory: calls.iter().any(Call::sets_directory),
                 },
             ))
