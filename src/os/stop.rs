@@ -6,10 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Supervisor;
+use super::{IS_WINDOWS, Supervisor};
 
 /// How long a stop may take to get from a test to us.
-pub const STOP_DELAY: Duration = Duration::from_secs(1);
+pub const STOP_DELAY: Duration = Duration::from_secs(if IS_WINDOWS { 2 } else { 1 });
 
 impl Supervisor {
     /// Gives a stop that may be on its way the time to arrive.
