@@ -126,7 +126,7 @@ fn models(log: &[u8]) -> Option<HashMap<&str, Model<'_>>> {
     Some(alike.filter(|(name, model)| *name != model.name).collect())
 }
 
-/// Whether two tests with these calls must have equal properties, whatever their names and files.
+/// Whether two tests with these calls must have equal properties, whatever their names.
 fn decide_all_properties(calls: &[Call]) -> bool {
     let [added @ Call { action: Action::Adds { .. }, .. }, later @ ..] = calls else { return false };
     // A namesake; or a fixture, on whose name CTest makes other tests depend.

@@ -138,7 +138,7 @@ fn units<'a>(
             .filter(|_| entry.is_ours)
             .and_then(|text| text.parse::<Shard>().ok());
         let name = &entry.identity.name;
-        let whole_name = own_shard.map_or(&**name, |shard| shard.whole_name(name));
+        let whole_name = Shard::whole_name(own_shard, name);
         let chain = chains.get(entry.test.name.as_str());
         let is_divisible = chain.is_none() && has_cases(entry) && planner.job(position, None).uses_shim;
         let mut key = chain.copied().unwrap_or(whole_name);

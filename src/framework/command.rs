@@ -10,7 +10,7 @@ use super::{
     skip_marker::{self, Convention},
 };
 use crate::{
-    model::{CaseResult, Entry, Evidence, OutcomeMarker, Verdict},
+    model::{CaseResult, Entry, Evidence, OutcomeMarker, Shard, Verdict},
     os::Exit,
 };
 
@@ -24,9 +24,8 @@ pub(super) struct PlainCommand {
 impl PlainCommand {
     pub fn new(entry: &Entry) -> Result<Self> {
         let reference = entry.expectations.reference_output.as_deref().map(Reference::read).transpose()?;
-        let name = &entry.identity.name;
         Ok(Self {
-            name: entry.shard.map_or(&**name, |shard| shard.whole_name(name)).into(),
+            name: Shard::whole_name(entry.shard, &entry.identity.name).into(),
             args: entry.command[1..].to_vec(),
             reference,
             outcomes: entry.conditions.outcomes.clone(),

@@ -19,14 +19,7 @@ use crate::model::{CaseResult, EntryError, EntryResult, Evidence, Identity, Port
 
 /// Reads every journal of a run. An expected entry that left none becomes an unproven one.
 pub fn read_run(run: &RunDir) -> Result<RunResults> {
-    let cannot_read = || format!("cannot read the run {}", run.path().display());
-    let mut entries = Vec::new();
-    for file in fs::read_dir(run.path()).with_context(cannot_read)? {
-        let path = file.with_context(cannot_read)?.path();
-        if path.extension().is_some_and(|extension| extension == EXTENSION) {
-            entries.push(read_entry(&path)?);
-        }
-    }
+    let mut entries = journals_of(run)?.iter().map(|path| read_entry(path)).collect::<Result<Vec<_>>>()?;
     let present: HashSet<_> = entries.iter().map(|entry| entry.identity.name.clone()).collect();
     let manifest = Manifest::read(run)?;
     let absent = manifest.expected.into_iter().filter(|name| !present.contains(name));
@@ -46,6 +39,18 @@ pub fn read_run(run: &RunDir) -> Result<RunResults> {
     let mut entries = if manifest.rounds > 1 { rounds::join(entries) } else { entries };
     merge::judge_local_shards(&mut entries);
     Ok(RunResults { entries })
+}
+
+pub(super) fn journals_of(run: &RunDir) -> Result<Vec<PathBuf>> {
+    let cannot_read = || format!("cannot read the run {}", run.path().display());
+    let mut journals = Vec::new();
+    for file in fs::read_dir(run.path()).with_context(cannot_read)? {
+        let path = file.with_context(cannot_read)?.path();
+        if path.extension().is_some_and(|extension| extension == EXTENSION) {
+            journals.push(path);
+        }
+    }
+    Ok(journals)
 }
 
 /// The journal that an entry wrote last in a run, and what it holds.

@@ -86,7 +86,7 @@ impl Timings {
 
     /// Finds an entry by its own name, or by that of one of its `SHARDS`.
     pub fn of(&self, entry: &str, shard: Option<Shard>) -> Option<&EntryTimings> {
-        self.entries.get(shard.map_or(entry, |shard| shard.whole_name(entry)))
+        self.entries.get(Shard::whole_name(shard, entry))
     }
 }
 

@@ -4,7 +4,7 @@ use std::{collections::HashSet, fs};
 
 use anyhow::{Context, Result};
 
-use super::{Journal, RunDir, read_entry, record::EXTENSION};
+use super::{Journal, RunDir, read::journals_of, read_entry, record::EXTENSION};
 use crate::model::EntryResult;
 
 /// The extension of a file that tells the other entries of a run that a GPU has died.
@@ -30,13 +30,10 @@ pub fn withdraw(run: &RunDir, stale: &HashSet<&str>) -> Result<()> {
 
 /// Lets `add` put more into each journal, whose shim must have ended.
 pub fn amend(run: &RunDir, mut add: impl FnMut(&EntryResult, &mut Journal) -> Result<()>) -> Result<()> {
-    for file in fs::read_dir(run.path())? {
-        let path = file?.path();
-        if path.extension().is_some_and(|extension| extension == EXTENSION) {
-            let mut journal = Journal::reopen(&path)?;
-            add(&read_entry(&path)?, &mut journal)?;
-            journal.flush()?;
-        }
+    for path in journals_of(run)? {
+        let mut journal = Journal::reopen(&path)?;
+        add(&read_entry(&path)?, &mut journal)?;
+        journal.flush()?;
     }
     Ok(())
 }

@@ -130,7 +130,7 @@ impl EntryResult {
 
     /// The same for all the `SHARDS` of one entry.
     pub fn whole_name(&self) -> &str {
-        self.shard.map_or(&self.identity.name, |shard| shard.whole_name(&self.identity.name))
+        Shard::whole_name(self.shard, &self.identity.name)
     }
 
     pub fn counts(&self) -> Counts {

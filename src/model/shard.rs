@@ -17,9 +17,9 @@ impl Shard {
         format!("{whole}-shard-{}-of-{}", self.index, self.total)
     }
 
-    /// Undoes [`Self::name_in`].
-    pub fn whole_name(self, name: &str) -> &str {
-        name.strip_suffix(&self.name_in("")).unwrap_or(name)
+    /// Undoes [`Self::name_in`], for an entry that has a shard.
+    pub fn whole_name(shard: Option<Self>, name: &str) -> &str {
+        shard.and_then(|shard| name.strip_suffix(&shard.name_in(""))).unwrap_or(name)
     }
 }
 

@@ -146,13 +146,16 @@ impl Choice {
     pub fn first_disabled(&self, catalog: &Catalog) -> Option<usize> {
         let is_only_disabled = |&position: &usize| {
             let case = &catalog.listing[position];
-            case.disabled
-                && self.is_picked(catalog.name(position))
-                && self.disabled.find(&case.name).is_none()
-                && self.tier.as_ref().is_none_or(|tier| tier.local_exclusion(&case.name).is_none())
+            case.disabled && self.is_picked(catalog.name(position)) && self.exclusion(&case.name).is_none()
         };
         catalog.listing.iter().find(|case| case.disabled && !self.list_only)?;
         self.matching(catalog).ok()?.into_iter().find(is_only_disabled)
+    }
+
+    /// Why a disabled list or the category file keeps a case from running here.
+    fn exclusion(&self, name: &str) -> Option<String> {
+        let listed = self.disabled.find(name).map(|place| format!("listed at {place}"));
+        listed.or_else(|| self.tier.as_ref()?.local_exclusion(name))
     }
 
     fn is_picked(&self, name: &str) -> bool {
@@ -246,8 +249,7 @@ impl Choice {
         let mut any_listed = false;
         cases.retain(|&position| {
             let case = &catalog.listing[position];
-            let listed = self.disabled.find(&case.name).map(|place| format!("listed at {place}"));
-            let reason = match listed.or_else(|| self.tier.as_ref()?.local_exclusion(&case.name)) {
+            let reason = match self.exclusion(&case.name) {
                 Some(reason) => {
                     any_listed = true;
                     reason

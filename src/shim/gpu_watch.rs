@@ -37,7 +37,7 @@ impl GpuWatch {
     pub fn note_red(&mut self, name: &str, gpus: &Gpus) {
         self.reds.push(name.into());
         if self.reds.len().is_power_of_two() && !self.is_dead() && gpus.may_matter() {
-            self.evidence_of_death = gpus.disappearance().or_else(|| gpus.are_known_dead().then(String::new));
+            self.evidence_of_death = gpus.evidence_of_death();
             self.is_suspicious = self.reds.len() >= SUSPICIOUS && self.witnesses.len() == WITNESSES;
         }
     }

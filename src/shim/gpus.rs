@@ -88,13 +88,18 @@ impl Gpus {
         !self.names.is_empty() || self.counted > Some(0) || Vendor::of_machine().is_some()
     }
 
+    /// Without running a case. It is empty if another entry has given it already.
+    pub fn evidence_of_death(&self) -> Option<String> {
+        self.are_known_dead().then(String::new).or_else(|| self.disappearance())
+    }
+
     /// Whether another entry of this run has found one of them dead.
-    pub fn are_known_dead(&self) -> bool {
+    fn are_known_dead(&self) -> bool {
         self.marks().any(|mark| mark.exists())
     }
 
     /// The evidence, if the machine lists fewer GPUs than it did.
-    pub fn disappearance(&self) -> Option<String> {
+    fn disappearance(&self) -> Option<String> {
         let (before, now) = (self.counted?, devices::visible().len());
         (now < before).then(|| format!("{before} GPUs were visible, and now {now}"))
     }
@@ -118,14 +123,13 @@ impl Gpus {
 
     /// Many suites skip their cases when they find no device.
     pub fn review(&self, journal: &mut Journal) -> Result<()> {
-        let is_dead = self.are_known_dead();
-        if self.counted.is_none() && !is_dead {
+        if self.counted.is_none() && !self.are_known_dead() {
             return Ok(());
         }
         journal.flush()?;
         let so_far = journal::read_entry(journal.path())?;
         if so_far.counts()[Verdict::Skipped] > 0
-            && let Some(evidence) = is_dead.then(String::new).or_else(|| self.disappearance())
+            && let Some(evidence) = self.evidence_of_death()
         {
             self.report_death(&evidence, journal)?;
             journal.block(Verdict::Skipped)?;

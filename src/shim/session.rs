@@ -131,11 +131,7 @@ impl<'a> Session<'a> {
 
     /// Takes in what a process has done. With `record`, its verdicts go to the journal.
     pub fn poll(&mut self, process: &mut Process, record: bool) -> Result<Option<Outcome>> {
-        process.child.try_wait()?;
-        if self.starter.supervisor.interruption().is_some() {
-            process.interrupt();
-        }
-        let mut outcome = process.poll(record.then_some(&mut self.recorder))?;
+        let mut outcome = process.poll(&self.starter.supervisor, record.then_some(&mut self.recorder))?;
         outcome.iter_mut().try_for_each(|outcome| self.place_skip_markers(outcome, record))?;
         self.starter.witness.get_mut().look(&process.child);
         self.recorder.journal.flush()?;

@@ -19,7 +19,7 @@ use super::recorder::Recorder;
 use crate::{
     framework::{Event, Files, Follower, log},
     model::{CaseResult, EntryError, Evidence, Verdict},
-    os::{Child, Exit},
+    os::{Child, Exit, Supervisor},
 };
 
 /// After its last case is red, a process gets this long to write out what it has buffered.
@@ -57,7 +57,6 @@ pub struct Process {
     /// `last_event` when the time ran out. If it has moved since, the case had in fact returned.
     timed_out: Option<Instant>,
     killed: bool,
-    interrupted: bool,
     /// Another case started after the red one.
     overran: bool,
     outcome: Outcome,
@@ -87,7 +86,6 @@ impl Process {
             running_is_recorded: false,
             timed_out: None,
             killed: false,
-            interrupted: false,
             overran: false,
             outcome: Outcome::default(),
         }
@@ -111,15 +109,16 @@ impl Process {
         self.kill();
     }
 
-    /// The whole run is being stopped, perhaps by a signal that this process got too.
-    pub fn interrupt(&mut self) {
-        self.interrupted = true;
-        self.abandon();
-    }
-
-    /// Goes by what the child's last `try_wait` found.
-    pub fn poll(&mut self, mut recorder: Option<&mut Recorder>) -> Result<Option<Outcome>> {
-        let exit = self.child.exit();
+    pub fn poll(
+        &mut self,
+        supervisor: &Supervisor,
+        mut recorder: Option<&mut Recorder>,
+    ) -> Result<Option<Outcome>> {
+        let exit = self.child.try_wait()?;
+        let is_interrupted = supervisor.interruption().is_some();
+        if is_interrupted {
+            self.abandon();
+        }
         let (mut events, began) = (Vec::new(), Instant::now());
         loop {
             let more = self.follower.poll(&mut events)?;
@@ -134,7 +133,7 @@ impl Process {
             }
         }
         match exit {
-            Some(exit) => self.conclude(exit, &mut recorder).map(Some),
+            Some(exit) => self.conclude(exit, is_interrupted, &mut recorder).map(Some),
             None => self.watch_the_clock(recorder).map(|()| None),
         }
     }
@@ -208,7 +207,12 @@ impl Process {
         Ok(())
     }
 
-    fn conclude(&mut self, exit: Exit, recorder: &mut Option<&mut Recorder>) -> Result<Outcome> {
+    fn conclude(
+        &mut self,
+        exit: Exit,
+        is_interrupted: bool,
+        recorder: &mut Option<&mut Recorder>,
+    ) -> Result<Outcome> {
         let mut events = Vec::new();
         self.outcome.ending = self.follower.finish((!self.killed).then_some(exit), &mut events)?;
         let moved_on = events.iter().any(|event| !matches!(event, Event::Ended(_)));
@@ -243,7 +247,7 @@ impl Process {
         }
         self.attach_own_output()?;
         // Catch2 and doctest report the signal as a failure of the running case.
-        let is_doubtful = self.interrupted && !self.overran && self.timed_out.is_none();
+        let is_doubtful = is_interrupted && !self.overran && self.timed_out.is_none();
         if let Some(red) = self.outcome.red.take_if(|_| is_doubtful) {
             self.outcome.abandoned = true;
             recorder.iter_mut().try_for_each(|recorder| recorder.case(&red.result.clone().cut_off()))?;
